@@ -78,6 +78,14 @@ func (e *Env) Nested(runner RegionRunner) *Env {
 	return &Env{ctx: e.ctx, runner: runner, outer: e, depth: e.depth + 1, limit: e.limit}
 }
 
+// WithContext returns an environment that sees e's values and runs regions as e does,
+// under another context. Several may run at once, as long as nothing is bound in e.
+func (e *Env) WithContext(ctx context.Context) *Env {
+	nested := e.Nested(e.runner)
+	nested.ctx = ctx
+	return nested
+}
+
 // Bind gives v a value.
 func (e *Env) Bind(v *Value, t *tensor.Tensor) {
 	if e.values == nil {

@@ -2,9 +2,7 @@ package mhlo
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/tfir/tfir/internal/fabric"
 )
@@ -38,30 +36,10 @@ func RunGrid[T any](ctx context.Context, grid Grid, run func(ctx context.Context
 		return nil, fmt.Errorf("a grid of %d replicas by %d partitions must have from 1 to %d processes", grid.Replicas, grid.Partitions, maxProcesses)
 	}
 	grid = Grid{max(grid.Replicas, 1), max(grid.Partitions, 1)}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	results := make([]T, grid.size())
-	var running sync.WaitGroup
-	for id, member := range fabric.New(grid.size(), grid.name, cancel) {
-		running.Go(func() {
-			p, err := &process{grid.process(id), grid, member}, errors.New("the process ended its goroutine")
-			defer func() {
-				if cause := recover(); cause != nil {
-					err = fmt.Errorf("the process panicked: %v", cause)
-				}
-				if err != nil {
-					err = fmt.Errorf("%s: %w", grid.name(id), err)
-				}
-				member.Leave(err)
-			}()
-			results[id], err = run(context.WithValue(ctx, processKey{}, p), p.Process)
-		})
-	}
-	running.Wait()
-	if err := context.Cause(ctx); err != nil {
-		return nil, err
-	}
-	return results, nil
+	return fabric.Run(ctx, grid.size(), grid.name, func(ctx context.Context, id int, member *fabric.Member) (T, error) {
+		p := &process{grid.process(id), grid, member}
+		return run(context.WithValue(ctx, processKey{}, p), p.Process)
+	})
 }
 
 // ProcessOf returns the process that a context belongs to, and its grid. It is for

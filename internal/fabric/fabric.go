@@ -39,18 +39,42 @@ type Member struct {
 	delivery chan Values
 }
 
-// New returns the members of a fabric of n processes, which name describes in
-// errors. It calls fail with the first error, after which no exchange succeeds.
-func New(n int, name func(id int) string, fail context.CancelCauseFunc) []*Member {
-	f := &fabric{name: name, fail: fail, awake: n, meetings: map[string]*meeting{}, queues: map[Route]*queue{}}
+// Run calls run for n processes at once, which name describes in errors, and returns
+// their results in order. The first error or panic, a deadlock or the end of ctx
+// cancels every process and is the error. Run returns only when they all have.
+func Run[T any](ctx context.Context, n int, name func(id int) string, run func(ctx context.Context, id int, m *Member) (T, error)) ([]T, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	f := &fabric{name: name, fail: cancel, awake: n, meetings: map[string]*meeting{}, queues: map[Route]*queue{}}
 	for id := range n {
 		f.members = append(f.members, &Member{fabric: f, id: id, delivery: make(chan Values, 1)})
 	}
-	return f.members
+	results := make([]T, n)
+	var running sync.WaitGroup
+	for id, member := range f.members {
+		running.Go(func() {
+			err := errors.New("the process ended its goroutine")
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("the process panicked: %v", cause)
+				}
+				if err != nil {
+					err = fmt.Errorf("%s: %w", name(id), err)
+				}
+				member.leave(err)
+			}()
+			results[id], err = run(ctx, id, member)
+		})
+	}
+	running.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	return results, nil
 }
 
-// Leave says that the process has returned err.
-func (m *Member) Leave(err error) {
+// leave says that the process has returned err.
+func (m *Member) leave(err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.abort(err)

@@ -1,28 +1,22 @@
-// Package tfdevice defines the ops of TensorFlow's tf_device dialect that have
-// custom forms in text.
 package tfdevice
 
 import (
-	"errors"
+	"context"
 	"fmt"
 
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
+	"github.com/tfir/tfir/tensor"
 )
-
-// ReturnOp ends the region of a tf_device op with its results.
-type ReturnOp struct {
-	ir.Operation
-	Operands []*ir.Value
-}
-
-var _ = ir.Define[ReturnOp]("tf_device.return", ir.Pure|ir.Terminator).Syntax("#attrs [[$operands : #types(operands)]]")
 
 // ReplicateOp runs its body once for each of N replicas. The body's first
 // arguments each stand for N successive Replicated operands, one for a replica;
 // the rest are the Packed operands, which all share. Each returned value likewise
 // gives N successive results.
+//
+// The replicas run at once, as the processes of an [mhlo.Grid].
 type ReplicateOp struct {
 	ir.Operation
 	Replicated, Packed []*ir.Value
@@ -33,7 +27,7 @@ type ReplicateOp struct {
 	Results []*ir.Value `ir:"result"`
 }
 
-var _ = ir.Define[ReplicateOp]("tf_device.replicate", ir.PureIfRegionsAre|ir.SegmentedOperands).
+var _ = ir.Define[ReplicateOp]("tf_device.replicate", ir.SegmentedOperands).
 	Syntax("#replicas", ir.NewDirective("replicas", parseReplicate, printReplicate))
 
 // maxResults keeps a few characters of text from asking for all memory.
@@ -43,12 +37,9 @@ func (op *ReplicateOp) Infer() ([]*ir.Type, error) {
 	if op.N < 2 {
 		return nil, fmt.Errorf("n is %d, want at least 2", op.N)
 	}
-	if len(op.Body.Blocks()) != 1 {
-		return nil, errors.New("the body must be one block")
-	}
-	returned, ok := op.Body.Entry().Last().(*ReturnOp)
-	if !ok {
-		return nil, errors.New("the body must end in tf_device.return")
+	returned, err := returnOf(op.Body)
+	if err != nil {
+		return nil, err
 	}
 	if len(returned.Operands) > maxResults/op.N {
 		return nil, fmt.Errorf("%d replicas would give more than %d results", op.N, maxResults)
@@ -78,7 +69,7 @@ func (op *ReplicateOp) operandTypes() ([]*ir.Type, error) {
 
 func (op *ReplicateOp) Verify() error {
 	for _, entry := range op.Devices {
-		if devices, _ := entry.Value.(ir.ListAttr); len(devices) != op.N {
+		if devices, _ := entry.Value.(ir.ListAttr); len(devices) != op.N || slices.ContainsFunc(devices, isNoString) {
 			return fmt.Errorf("%s must be a list of %d devices", entry.Name, op.N)
 		}
 	}
@@ -87,6 +78,51 @@ func (op *ReplicateOp) Verify() error {
 		return err
 	}
 	return ir.MatchTypes("operand", op.AllOperands(), types)
+}
+
+func isNoString(attr ir.Attribute) bool {
+	_, ok := attr.(ir.StringAttr)
+	return !ok
+}
+
+// OperandFor returns the operand that an argument of the body stands for in a replica.
+func (op *ReplicateOp) OperandFor(arg *ir.Value, replica int) *ir.Value {
+	return op.OperandAt(op.operandIndex(arg.Index(), replica))
+}
+
+func (op *ReplicateOp) operandIndex(arg, replica int) int {
+	if groups := len(op.Replicated) / op.N; arg >= groups {
+		return len(op.Replicated) + arg - groups
+	}
+	return arg*op.N + replica
+}
+
+// DeviceFor returns the device that an alias stands for in a replica, or false if
+// Devices has no such alias.
+func (op *ReplicateOp) DeviceFor(alias string, replica int) (string, bool) {
+	devices, ok := op.Devices.Get(alias).(ir.ListAttr)
+	if !ok {
+		return "", false
+	}
+	return string(devices[replica].(ir.StringAttr)), true
+}
+
+func (op *ReplicateOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	returned, err := mhlo.RunGrid(env.Context(), mhlo.Grid{Replicas: op.N}, func(ctx context.Context, p mhlo.Process) ([]*tensor.Tensor, error) {
+		args := make([]*tensor.Tensor, len(op.Body.Entry().Args()))
+		for i := range args {
+			args[i] = in[op.operandIndex(i, p.Replica)]
+		}
+		return env.WithContext(ctx).Run(op.Body, args...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	out := make([]*tensor.Tensor, len(op.Results))
+	for i := range out {
+		out[i] = returned[i%op.N][i/op.N]
+	}
+	return out, nil
 }
 
 // FitsSyntax implements [ir.SyntaxFitter]: the text has only the body's types.
