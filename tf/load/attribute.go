@@ -10,7 +10,7 @@ import (
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // maxRank is TensorFlow's own limit.

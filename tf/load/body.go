@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // unknownTensor is the type of an unknown op's results.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // maxImpliedBytes bounds the elements that a model's constants declare and do not

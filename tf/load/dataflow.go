@@ -10,7 +10,7 @@ import (
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // maxCopies bounds how often, on average, a node is built. Only a tangled graph needs one twice.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // scalarShapesSince is the first graph version in which a placeholder's empty shape

@@ -3,7 +3,7 @@ package load
 import (
 	"strings"
 
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // spellAsDialect renames a branch or loop as package tf knows it, which has one op

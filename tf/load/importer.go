@@ -7,7 +7,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // importer turns the parts of one GraphDef into the functions of one module.

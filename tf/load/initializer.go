@@ -8,7 +8,7 @@ import (
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // tableInitializer is the node of tf.tables_initializer, which frozen graphs keep.

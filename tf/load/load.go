@@ -11,7 +11,7 @@ import (
 
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/ir"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // GraphSignature is the name of the signature that feeds and fetches define.

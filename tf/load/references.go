@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfir/tfir/tf"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // refRole is what an op of TensorFlow 1 does with references.

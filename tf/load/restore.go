@@ -10,8 +10,8 @@ import (
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/internal/pb"
 	"github.com/tfir/tfir/tf/load/internal/checkpoint"
-	"github.com/tfir/tfir/tf/load/internal/pb"
 )
 
 // objectGraphKey is the tensor in which a TensorFlow 2 checkpoint describes itself.

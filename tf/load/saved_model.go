@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/tfir/tfir/ir"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 func isSavedModel(base string) bool { return base == "saved_model.pb" || base == "saved_model.pbtxt" }

@@ -10,7 +10,7 @@ import (
 	"github.com/tfir/tfir/mhlo/jax"
 	"github.com/tfir/tfir/mhlo/vhlo"
 	"github.com/tfir/tfir/tf"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // newestXlaCall is the newest version of XlaCallModule's calling convention that is known.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/tensor"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // Reader is an open checkpoint. Its tensors may be read concurrently.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tfir/tfir/tensor"
-	"github.com/tfir/tfir/tf/load/internal/pb"
+	"github.com/tfir/tfir/tf/internal/pb"
 )
 
 // A partitioned variable is saved as slices of one tensor, each under a key of its

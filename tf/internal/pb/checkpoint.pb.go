@@ -4,7 +4,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        v7.35.1
-// source: tf/load/internal/pb/checkpoint.proto
+// source: tf/internal/pb/checkpoint.proto
 
 package pb
 
@@ -33,7 +33,7 @@ type BundleHeader struct {
 
 func (x *BundleHeader) Reset() {
 	*x = BundleHeader{}
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[0]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -45,7 +45,7 @@ func (x *BundleHeader) String() string {
 func (*BundleHeader) ProtoMessage() {}
 
 func (x *BundleHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[0]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -58,7 +58,7 @@ func (x *BundleHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleHeader.ProtoReflect.Descriptor instead.
 func (*BundleHeader) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_checkpoint_proto_rawDescGZIP(), []int{0}
+	return file_tf_internal_pb_checkpoint_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *BundleHeader) GetNumShards() int32 {
@@ -92,7 +92,7 @@ type BundleEntry struct {
 
 func (x *BundleEntry) Reset() {
 	*x = BundleEntry{}
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[1]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -104,7 +104,7 @@ func (x *BundleEntry) String() string {
 func (*BundleEntry) ProtoMessage() {}
 
 func (x *BundleEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[1]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -117,7 +117,7 @@ func (x *BundleEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleEntry.ProtoReflect.Descriptor instead.
 func (*BundleEntry) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_checkpoint_proto_rawDescGZIP(), []int{1}
+	return file_tf_internal_pb_checkpoint_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *BundleEntry) GetDtype() DataType {
@@ -178,7 +178,7 @@ type Slice struct {
 
 func (x *Slice) Reset() {
 	*x = Slice{}
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[2]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -190,7 +190,7 @@ func (x *Slice) String() string {
 func (*Slice) ProtoMessage() {}
 
 func (x *Slice) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[2]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -203,7 +203,7 @@ func (x *Slice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Slice.ProtoReflect.Descriptor instead.
 func (*Slice) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_checkpoint_proto_rawDescGZIP(), []int{2}
+	return file_tf_internal_pb_checkpoint_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Slice) GetExtent() []*Slice_Extent {
@@ -224,7 +224,7 @@ type CheckpointObjects struct {
 
 func (x *CheckpointObjects) Reset() {
 	*x = CheckpointObjects{}
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[3]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -236,7 +236,7 @@ func (x *CheckpointObjects) String() string {
 func (*CheckpointObjects) ProtoMessage() {}
 
 func (x *CheckpointObjects) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[3]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -249,7 +249,7 @@ func (x *CheckpointObjects) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointObjects.ProtoReflect.Descriptor instead.
 func (*CheckpointObjects) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_checkpoint_proto_rawDescGZIP(), []int{3}
+	return file_tf_internal_pb_checkpoint_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *CheckpointObjects) GetNodes() []*CheckpointObjects_Object {
@@ -269,7 +269,7 @@ type Slice_Extent struct {
 
 func (x *Slice_Extent) Reset() {
 	*x = Slice_Extent{}
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[4]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -281,7 +281,7 @@ func (x *Slice_Extent) String() string {
 func (*Slice_Extent) ProtoMessage() {}
 
 func (x *Slice_Extent) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[4]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -294,7 +294,7 @@ func (x *Slice_Extent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Slice_Extent.ProtoReflect.Descriptor instead.
 func (*Slice_Extent) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_checkpoint_proto_rawDescGZIP(), []int{2, 0}
+	return file_tf_internal_pb_checkpoint_proto_rawDescGZIP(), []int{2, 0}
 }
 
 func (x *Slice_Extent) GetStart() int64 {
@@ -321,7 +321,7 @@ type CheckpointObjects_Value struct {
 
 func (x *CheckpointObjects_Value) Reset() {
 	*x = CheckpointObjects_Value{}
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[5]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -333,7 +333,7 @@ func (x *CheckpointObjects_Value) String() string {
 func (*CheckpointObjects_Value) ProtoMessage() {}
 
 func (x *CheckpointObjects_Value) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[5]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -346,7 +346,7 @@ func (x *CheckpointObjects_Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointObjects_Value.ProtoReflect.Descriptor instead.
 func (*CheckpointObjects_Value) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_checkpoint_proto_rawDescGZIP(), []int{3, 0}
+	return file_tf_internal_pb_checkpoint_proto_rawDescGZIP(), []int{3, 0}
 }
 
 func (x *CheckpointObjects_Value) GetName() string {
@@ -372,7 +372,7 @@ type CheckpointObjects_Object struct {
 
 func (x *CheckpointObjects_Object) Reset() {
 	*x = CheckpointObjects_Object{}
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[6]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -384,7 +384,7 @@ func (x *CheckpointObjects_Object) String() string {
 func (*CheckpointObjects_Object) ProtoMessage() {}
 
 func (x *CheckpointObjects_Object) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_checkpoint_proto_msgTypes[6]
+	mi := &file_tf_internal_pb_checkpoint_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -397,7 +397,7 @@ func (x *CheckpointObjects_Object) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckpointObjects_Object.ProtoReflect.Descriptor instead.
 func (*CheckpointObjects_Object) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_checkpoint_proto_rawDescGZIP(), []int{3, 1}
+	return file_tf_internal_pb_checkpoint_proto_rawDescGZIP(), []int{3, 1}
 }
 
 func (x *CheckpointObjects_Object) GetAttributes() []*CheckpointObjects_Value {
@@ -407,11 +407,11 @@ func (x *CheckpointObjects_Object) GetAttributes() []*CheckpointObjects_Value {
 	return nil
 }
 
-var File_tf_load_internal_pb_checkpoint_proto protoreflect.FileDescriptor
+var File_tf_internal_pb_checkpoint_proto protoreflect.FileDescriptor
 
-const file_tf_load_internal_pb_checkpoint_proto_rawDesc = "" +
+const file_tf_internal_pb_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"$tf/load/internal/pb/checkpoint.proto\x12\x0ftfir.tensorflow\x1a\x1ftf/load/internal/pb/graph.proto\"L\n" +
+	"\x1ftf/internal/pb/checkpoint.proto\x12\x0ftfir.tensorflow\x1a\x1atf/internal/pb/graph.proto\"L\n" +
 	"\fBundleHeader\x12\x1d\n" +
 	"\n" +
 	"num_shards\x18\x01 \x01(\x05R\tnumShards\x12\x1d\n" +
@@ -439,22 +439,22 @@ const file_tf_load_internal_pb_checkpoint_proto_rawDesc = "" +
 	"\x06Object\x12H\n" +
 	"\n" +
 	"attributes\x18\x02 \x03(\v2(.tfir.tensorflow.CheckpointObjects.ValueR\n" +
-	"attributesB*Z(github.com/tfir/tfir/tf/load/internal/pbb\x06proto3"
+	"attributesB%Z#github.com/tfir/tfir/tf/internal/pbb\x06proto3"
 
 var (
-	file_tf_load_internal_pb_checkpoint_proto_rawDescOnce sync.Once
-	file_tf_load_internal_pb_checkpoint_proto_rawDescData []byte
+	file_tf_internal_pb_checkpoint_proto_rawDescOnce sync.Once
+	file_tf_internal_pb_checkpoint_proto_rawDescData []byte
 )
 
-func file_tf_load_internal_pb_checkpoint_proto_rawDescGZIP() []byte {
-	file_tf_load_internal_pb_checkpoint_proto_rawDescOnce.Do(func() {
-		file_tf_load_internal_pb_checkpoint_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_tf_load_internal_pb_checkpoint_proto_rawDesc), len(file_tf_load_internal_pb_checkpoint_proto_rawDesc)))
+func file_tf_internal_pb_checkpoint_proto_rawDescGZIP() []byte {
+	file_tf_internal_pb_checkpoint_proto_rawDescOnce.Do(func() {
+		file_tf_internal_pb_checkpoint_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_tf_internal_pb_checkpoint_proto_rawDesc), len(file_tf_internal_pb_checkpoint_proto_rawDesc)))
 	})
-	return file_tf_load_internal_pb_checkpoint_proto_rawDescData
+	return file_tf_internal_pb_checkpoint_proto_rawDescData
 }
 
-var file_tf_load_internal_pb_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
-var file_tf_load_internal_pb_checkpoint_proto_goTypes = []any{
+var file_tf_internal_pb_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_tf_internal_pb_checkpoint_proto_goTypes = []any{
 	(*BundleHeader)(nil),             // 0: tfir.tensorflow.BundleHeader
 	(*BundleEntry)(nil),              // 1: tfir.tensorflow.BundleEntry
 	(*Slice)(nil),                    // 2: tfir.tensorflow.Slice
@@ -465,7 +465,7 @@ var file_tf_load_internal_pb_checkpoint_proto_goTypes = []any{
 	(DataType)(0),                    // 7: tfir.tensorflow.DataType
 	(*Shape)(nil),                    // 8: tfir.tensorflow.Shape
 }
-var file_tf_load_internal_pb_checkpoint_proto_depIdxs = []int32{
+var file_tf_internal_pb_checkpoint_proto_depIdxs = []int32{
 	7, // 0: tfir.tensorflow.BundleEntry.dtype:type_name -> tfir.tensorflow.DataType
 	8, // 1: tfir.tensorflow.BundleEntry.shape:type_name -> tfir.tensorflow.Shape
 	2, // 2: tfir.tensorflow.BundleEntry.slices:type_name -> tfir.tensorflow.Slice
@@ -479,28 +479,28 @@ var file_tf_load_internal_pb_checkpoint_proto_depIdxs = []int32{
 	0, // [0:6] is the sub-list for field type_name
 }
 
-func init() { file_tf_load_internal_pb_checkpoint_proto_init() }
-func file_tf_load_internal_pb_checkpoint_proto_init() {
-	if File_tf_load_internal_pb_checkpoint_proto != nil {
+func init() { file_tf_internal_pb_checkpoint_proto_init() }
+func file_tf_internal_pb_checkpoint_proto_init() {
+	if File_tf_internal_pb_checkpoint_proto != nil {
 		return
 	}
-	file_tf_load_internal_pb_graph_proto_init()
-	file_tf_load_internal_pb_checkpoint_proto_msgTypes[4].OneofWrappers = []any{}
+	file_tf_internal_pb_graph_proto_init()
+	file_tf_internal_pb_checkpoint_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tf_load_internal_pb_checkpoint_proto_rawDesc), len(file_tf_load_internal_pb_checkpoint_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tf_internal_pb_checkpoint_proto_rawDesc), len(file_tf_internal_pb_checkpoint_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_tf_load_internal_pb_checkpoint_proto_goTypes,
-		DependencyIndexes: file_tf_load_internal_pb_checkpoint_proto_depIdxs,
-		MessageInfos:      file_tf_load_internal_pb_checkpoint_proto_msgTypes,
+		GoTypes:           file_tf_internal_pb_checkpoint_proto_goTypes,
+		DependencyIndexes: file_tf_internal_pb_checkpoint_proto_depIdxs,
+		MessageInfos:      file_tf_internal_pb_checkpoint_proto_msgTypes,
 	}.Build()
-	File_tf_load_internal_pb_checkpoint_proto = out.File
-	file_tf_load_internal_pb_checkpoint_proto_goTypes = nil
-	file_tf_load_internal_pb_checkpoint_proto_depIdxs = nil
+	File_tf_internal_pb_checkpoint_proto = out.File
+	file_tf_internal_pb_checkpoint_proto_goTypes = nil
+	file_tf_internal_pb_checkpoint_proto_depIdxs = nil
 }

@@ -4,7 +4,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        v7.35.1
-// source: tf/load/internal/pb/saved_model.proto
+// source: tf/internal/pb/saved_model.proto
 
 package pb
 
@@ -32,7 +32,7 @@ type SavedModel struct {
 
 func (x *SavedModel) Reset() {
 	*x = SavedModel{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[0]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -44,7 +44,7 @@ func (x *SavedModel) String() string {
 func (*SavedModel) ProtoMessage() {}
 
 func (x *SavedModel) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[0]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -57,7 +57,7 @@ func (x *SavedModel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedModel.ProtoReflect.Descriptor instead.
 func (*SavedModel) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{0}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *SavedModel) GetMetaGraphs() []*MetaGraph {
@@ -82,7 +82,7 @@ type MetaGraph struct {
 
 func (x *MetaGraph) Reset() {
 	*x = MetaGraph{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[1]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -94,7 +94,7 @@ func (x *MetaGraph) String() string {
 func (*MetaGraph) ProtoMessage() {}
 
 func (x *MetaGraph) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[1]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -107,7 +107,7 @@ func (x *MetaGraph) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MetaGraph.ProtoReflect.Descriptor instead.
 func (*MetaGraph) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{1}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *MetaGraph) GetMetaInfoDef() *MetaGraph_Info {
@@ -170,7 +170,7 @@ type Asset struct {
 
 func (x *Asset) Reset() {
 	*x = Asset{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[2]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -182,7 +182,7 @@ func (x *Asset) String() string {
 func (*Asset) ProtoMessage() {}
 
 func (x *Asset) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[2]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -195,7 +195,7 @@ func (x *Asset) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Asset.ProtoReflect.Descriptor instead.
 func (*Asset) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{2}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Asset) GetTensorInfo() *TensorInfo {
@@ -225,7 +225,7 @@ type TensorInfo struct {
 
 func (x *TensorInfo) Reset() {
 	*x = TensorInfo{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[3]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -237,7 +237,7 @@ func (x *TensorInfo) String() string {
 func (*TensorInfo) ProtoMessage() {}
 
 func (x *TensorInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[3]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -250,7 +250,7 @@ func (x *TensorInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TensorInfo.ProtoReflect.Descriptor instead.
 func (*TensorInfo) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{3}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *TensorInfo) GetName() string {
@@ -298,7 +298,7 @@ type Signature struct {
 
 func (x *Signature) Reset() {
 	*x = Signature{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[4]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -310,7 +310,7 @@ func (x *Signature) String() string {
 func (*Signature) ProtoMessage() {}
 
 func (x *Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[4]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -323,7 +323,7 @@ func (x *Signature) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Signature.ProtoReflect.Descriptor instead.
 func (*Signature) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{4}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Signature) GetInputs() map[string]*TensorInfo {
@@ -350,7 +350,7 @@ type ObjectGraph struct {
 
 func (x *ObjectGraph) Reset() {
 	*x = ObjectGraph{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[5]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -362,7 +362,7 @@ func (x *ObjectGraph) String() string {
 func (*ObjectGraph) ProtoMessage() {}
 
 func (x *ObjectGraph) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[5]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -375,7 +375,7 @@ func (x *ObjectGraph) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ObjectGraph.ProtoReflect.Descriptor instead.
 func (*ObjectGraph) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{5}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ObjectGraph) GetConcreteFunctions() map[string]*ObjectGraph_ConcreteFunction {
@@ -394,7 +394,7 @@ type MetaGraph_Info struct {
 
 func (x *MetaGraph_Info) Reset() {
 	*x = MetaGraph_Info{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[6]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -406,7 +406,7 @@ func (x *MetaGraph_Info) String() string {
 func (*MetaGraph_Info) ProtoMessage() {}
 
 func (x *MetaGraph_Info) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[6]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -419,7 +419,7 @@ func (x *MetaGraph_Info) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MetaGraph_Info.ProtoReflect.Descriptor instead.
 func (*MetaGraph_Info) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 0}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 0}
 }
 
 func (x *MetaGraph_Info) GetTags() []string {
@@ -438,7 +438,7 @@ type MetaGraph_Saver struct {
 
 func (x *MetaGraph_Saver) Reset() {
 	*x = MetaGraph_Saver{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[7]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -450,7 +450,7 @@ func (x *MetaGraph_Saver) String() string {
 func (*MetaGraph_Saver) ProtoMessage() {}
 
 func (x *MetaGraph_Saver) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[7]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -463,7 +463,7 @@ func (x *MetaGraph_Saver) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MetaGraph_Saver.ProtoReflect.Descriptor instead.
 func (*MetaGraph_Saver) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 1}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 1}
 }
 
 func (x *MetaGraph_Saver) GetRestoreOpName() string {
@@ -483,7 +483,7 @@ type MetaGraph_Collection struct {
 
 func (x *MetaGraph_Collection) Reset() {
 	*x = MetaGraph_Collection{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[8]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -495,7 +495,7 @@ func (x *MetaGraph_Collection) String() string {
 func (*MetaGraph_Collection) ProtoMessage() {}
 
 func (x *MetaGraph_Collection) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[8]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -508,7 +508,7 @@ func (x *MetaGraph_Collection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MetaGraph_Collection.ProtoReflect.Descriptor instead.
 func (*MetaGraph_Collection) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 2}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 2}
 }
 
 func (x *MetaGraph_Collection) GetNodeList() *MetaGraph_Collection_NodeList {
@@ -534,7 +534,7 @@ type MetaGraph_Collection_NodeList struct {
 
 func (x *MetaGraph_Collection_NodeList) Reset() {
 	*x = MetaGraph_Collection_NodeList{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[11]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -546,7 +546,7 @@ func (x *MetaGraph_Collection_NodeList) String() string {
 func (*MetaGraph_Collection_NodeList) ProtoMessage() {}
 
 func (x *MetaGraph_Collection_NodeList) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[11]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -559,7 +559,7 @@ func (x *MetaGraph_Collection_NodeList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MetaGraph_Collection_NodeList.ProtoReflect.Descriptor instead.
 func (*MetaGraph_Collection_NodeList) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 2, 0}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 2, 0}
 }
 
 func (x *MetaGraph_Collection_NodeList) GetValue() []string {
@@ -578,7 +578,7 @@ type MetaGraph_Collection_AnyList struct {
 
 func (x *MetaGraph_Collection_AnyList) Reset() {
 	*x = MetaGraph_Collection_AnyList{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[12]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +590,7 @@ func (x *MetaGraph_Collection_AnyList) String() string {
 func (*MetaGraph_Collection_AnyList) ProtoMessage() {}
 
 func (x *MetaGraph_Collection_AnyList) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[12]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +603,7 @@ func (x *MetaGraph_Collection_AnyList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MetaGraph_Collection_AnyList.ProtoReflect.Descriptor instead.
 func (*MetaGraph_Collection_AnyList) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 2, 1}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 2, 1}
 }
 
 func (x *MetaGraph_Collection_AnyList) GetValue() []*MetaGraph_Collection_AnyList_Any {
@@ -622,7 +622,7 @@ type MetaGraph_Collection_AnyList_Any struct {
 
 func (x *MetaGraph_Collection_AnyList_Any) Reset() {
 	*x = MetaGraph_Collection_AnyList_Any{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[13]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -634,7 +634,7 @@ func (x *MetaGraph_Collection_AnyList_Any) String() string {
 func (*MetaGraph_Collection_AnyList_Any) ProtoMessage() {}
 
 func (x *MetaGraph_Collection_AnyList_Any) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[13]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -647,7 +647,7 @@ func (x *MetaGraph_Collection_AnyList_Any) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MetaGraph_Collection_AnyList_Any.ProtoReflect.Descriptor instead.
 func (*MetaGraph_Collection_AnyList_Any) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 2, 1, 0}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{1, 2, 1, 0}
 }
 
 func (x *MetaGraph_Collection_AnyList_Any) GetValue() []byte {
@@ -668,7 +668,7 @@ type TensorInfo_Sparse struct {
 
 func (x *TensorInfo_Sparse) Reset() {
 	*x = TensorInfo_Sparse{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[14]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -680,7 +680,7 @@ func (x *TensorInfo_Sparse) String() string {
 func (*TensorInfo_Sparse) ProtoMessage() {}
 
 func (x *TensorInfo_Sparse) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[14]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -693,7 +693,7 @@ func (x *TensorInfo_Sparse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TensorInfo_Sparse.ProtoReflect.Descriptor instead.
 func (*TensorInfo_Sparse) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{3, 0}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{3, 0}
 }
 
 func (x *TensorInfo_Sparse) GetValuesTensorName() string {
@@ -726,7 +726,7 @@ type TensorInfo_Composite struct {
 
 func (x *TensorInfo_Composite) Reset() {
 	*x = TensorInfo_Composite{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[15]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +738,7 @@ func (x *TensorInfo_Composite) String() string {
 func (*TensorInfo_Composite) ProtoMessage() {}
 
 func (x *TensorInfo_Composite) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[15]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +751,7 @@ func (x *TensorInfo_Composite) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TensorInfo_Composite.ProtoReflect.Descriptor instead.
 func (*TensorInfo_Composite) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{3, 1}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{3, 1}
 }
 
 func (x *TensorInfo_Composite) GetComponents() []*TensorInfo {
@@ -770,7 +770,7 @@ type ObjectGraph_ConcreteFunction struct {
 
 func (x *ObjectGraph_ConcreteFunction) Reset() {
 	*x = ObjectGraph_ConcreteFunction{}
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[18]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -782,7 +782,7 @@ func (x *ObjectGraph_ConcreteFunction) String() string {
 func (*ObjectGraph_ConcreteFunction) ProtoMessage() {}
 
 func (x *ObjectGraph_ConcreteFunction) ProtoReflect() protoreflect.Message {
-	mi := &file_tf_load_internal_pb_saved_model_proto_msgTypes[18]
+	mi := &file_tf_internal_pb_saved_model_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -795,7 +795,7 @@ func (x *ObjectGraph_ConcreteFunction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ObjectGraph_ConcreteFunction.ProtoReflect.Descriptor instead.
 func (*ObjectGraph_ConcreteFunction) Descriptor() ([]byte, []int) {
-	return file_tf_load_internal_pb_saved_model_proto_rawDescGZIP(), []int{5, 0}
+	return file_tf_internal_pb_saved_model_proto_rawDescGZIP(), []int{5, 0}
 }
 
 func (x *ObjectGraph_ConcreteFunction) GetBoundInputs() []int32 {
@@ -805,11 +805,11 @@ func (x *ObjectGraph_ConcreteFunction) GetBoundInputs() []int32 {
 	return nil
 }
 
-var File_tf_load_internal_pb_saved_model_proto protoreflect.FileDescriptor
+var File_tf_internal_pb_saved_model_proto protoreflect.FileDescriptor
 
-const file_tf_load_internal_pb_saved_model_proto_rawDesc = "" +
+const file_tf_internal_pb_saved_model_proto_rawDesc = "" +
 	"\n" +
-	"%tf/load/internal/pb/saved_model.proto\x12\x0ftfir.tensorflow\x1a\x1ftf/load/internal/pb/graph.proto\"I\n" +
+	" tf/internal/pb/saved_model.proto\x12\x0ftfir.tensorflow\x1a\x1atf/internal/pb/graph.proto\"I\n" +
 	"\n" +
 	"SavedModel\x12;\n" +
 	"\vmeta_graphs\x18\x02 \x03(\v2\x1a.tfir.tensorflow.MetaGraphR\n" +
@@ -877,22 +877,22 @@ const file_tf_load_internal_pb_saved_model_proto_rawDesc = "" +
 	"\fbound_inputs\x18\x02 \x03(\x05R\vboundInputs\x1as\n" +
 	"\x16ConcreteFunctionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12C\n" +
-	"\x05value\x18\x02 \x01(\v2-.tfir.tensorflow.ObjectGraph.ConcreteFunctionR\x05value:\x028\x01B*Z(github.com/tfir/tfir/tf/load/internal/pbb\x06proto3"
+	"\x05value\x18\x02 \x01(\v2-.tfir.tensorflow.ObjectGraph.ConcreteFunctionR\x05value:\x028\x01B%Z#github.com/tfir/tfir/tf/internal/pbb\x06proto3"
 
 var (
-	file_tf_load_internal_pb_saved_model_proto_rawDescOnce sync.Once
-	file_tf_load_internal_pb_saved_model_proto_rawDescData []byte
+	file_tf_internal_pb_saved_model_proto_rawDescOnce sync.Once
+	file_tf_internal_pb_saved_model_proto_rawDescData []byte
 )
 
-func file_tf_load_internal_pb_saved_model_proto_rawDescGZIP() []byte {
-	file_tf_load_internal_pb_saved_model_proto_rawDescOnce.Do(func() {
-		file_tf_load_internal_pb_saved_model_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_tf_load_internal_pb_saved_model_proto_rawDesc), len(file_tf_load_internal_pb_saved_model_proto_rawDesc)))
+func file_tf_internal_pb_saved_model_proto_rawDescGZIP() []byte {
+	file_tf_internal_pb_saved_model_proto_rawDescOnce.Do(func() {
+		file_tf_internal_pb_saved_model_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_tf_internal_pb_saved_model_proto_rawDesc), len(file_tf_internal_pb_saved_model_proto_rawDesc)))
 	})
-	return file_tf_load_internal_pb_saved_model_proto_rawDescData
+	return file_tf_internal_pb_saved_model_proto_rawDescData
 }
 
-var file_tf_load_internal_pb_saved_model_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
-var file_tf_load_internal_pb_saved_model_proto_goTypes = []any{
+var file_tf_internal_pb_saved_model_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_tf_internal_pb_saved_model_proto_goTypes = []any{
 	(*SavedModel)(nil),                       // 0: tfir.tensorflow.SavedModel
 	(*MetaGraph)(nil),                        // 1: tfir.tensorflow.MetaGraph
 	(*Asset)(nil),                            // 2: tfir.tensorflow.Asset
@@ -917,7 +917,7 @@ var file_tf_load_internal_pb_saved_model_proto_goTypes = []any{
 	(DataType)(0),                            // 21: tfir.tensorflow.DataType
 	(*Shape)(nil),                            // 22: tfir.tensorflow.Shape
 }
-var file_tf_load_internal_pb_saved_model_proto_depIdxs = []int32{
+var file_tf_internal_pb_saved_model_proto_depIdxs = []int32{
 	1,  // 0: tfir.tensorflow.SavedModel.meta_graphs:type_name -> tfir.tensorflow.MetaGraph
 	6,  // 1: tfir.tensorflow.MetaGraph.meta_info_def:type_name -> tfir.tensorflow.MetaGraph.Info
 	20, // 2: tfir.tensorflow.MetaGraph.graph_def:type_name -> tfir.tensorflow.Graph
@@ -950,27 +950,27 @@ var file_tf_load_internal_pb_saved_model_proto_depIdxs = []int32{
 	0,  // [0:25] is the sub-list for field type_name
 }
 
-func init() { file_tf_load_internal_pb_saved_model_proto_init() }
-func file_tf_load_internal_pb_saved_model_proto_init() {
-	if File_tf_load_internal_pb_saved_model_proto != nil {
+func init() { file_tf_internal_pb_saved_model_proto_init() }
+func file_tf_internal_pb_saved_model_proto_init() {
+	if File_tf_internal_pb_saved_model_proto != nil {
 		return
 	}
-	file_tf_load_internal_pb_graph_proto_init()
+	file_tf_internal_pb_graph_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tf_load_internal_pb_saved_model_proto_rawDesc), len(file_tf_load_internal_pb_saved_model_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tf_internal_pb_saved_model_proto_rawDesc), len(file_tf_internal_pb_saved_model_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_tf_load_internal_pb_saved_model_proto_goTypes,
-		DependencyIndexes: file_tf_load_internal_pb_saved_model_proto_depIdxs,
-		MessageInfos:      file_tf_load_internal_pb_saved_model_proto_msgTypes,
+		GoTypes:           file_tf_internal_pb_saved_model_proto_goTypes,
+		DependencyIndexes: file_tf_internal_pb_saved_model_proto_depIdxs,
+		MessageInfos:      file_tf_internal_pb_saved_model_proto_msgTypes,
 	}.Build()
-	File_tf_load_internal_pb_saved_model_proto = out.File
-	file_tf_load_internal_pb_saved_model_proto_goTypes = nil
-	file_tf_load_internal_pb_saved_model_proto_depIdxs = nil
+	File_tf_internal_pb_saved_model_proto = out.File
+	file_tf_internal_pb_saved_model_proto_goTypes = nil
+	file_tf_internal_pb_saved_model_proto_depIdxs = nil
 }

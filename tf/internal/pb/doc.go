@@ -1,4 +1,4 @@
-// Package pb holds the parts of TensorFlow's file formats that import reads.
+// Package pb holds the parts of TensorFlow's file formats that import reads and export writes.
 //
 // The messages have TensorFlow's field numbers under a proto package and file
 // names of our own, so that a program may also link TensorFlow's generated types.
@@ -6,5 +6,5 @@
 package pb
 
 //go:generate go build -o protoc-gen-go google.golang.org/protobuf/cmd/protoc-gen-go
-//go:generate protoc --plugin=./protoc-gen-go --proto_path=../../../.. --go_out=paths=source_relative:../../../.. tf/load/internal/pb/graph.proto tf/load/internal/pb/saved_model.proto tf/load/internal/pb/checkpoint.proto
+//go:generate protoc --plugin=./protoc-gen-go --proto_path=../../.. --go_out=paths=source_relative:../../.. tf/internal/pb/graph.proto tf/internal/pb/saved_model.proto tf/internal/pb/checkpoint.proto
 //go:generate rm protoc-gen-go
