@@ -73,7 +73,7 @@ func newDriver(ctx context.Context, g Greedy, root ir.Op) *driver {
 		g.FoldLimit = DefaultFoldLimit
 	}
 	return &driver{
-		Greedy: g, ctx: ctx, root: root, rw: newRewriter(ctx), trace: traceOf(ctx),
+		Greedy: g, ctx: ctx, root: root, rw: newDrivenRewriter(ctx), trace: traceOf(ctx),
 		byKind: map[*ir.OpInfo][]*Pattern{}, byName: map[string][]*Pattern{},
 	}
 }

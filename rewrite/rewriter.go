@@ -15,7 +15,7 @@ type Rewriter struct {
 	Builder *builder.Builder
 
 	ctx     context.Context
-	work    *worklist
+	work    *worklist // nil if there is no driver
 	changed bool
 	reason  reason
 }
@@ -36,7 +36,13 @@ type observer struct{ rw *Rewriter }
 
 func (o observer) Inserted(op ir.Op) { o.rw.revisitAll(op) }
 
-func newRewriter(ctx context.Context) *Rewriter {
+// NewRewriter returns a rewriter with no driver, for a pass that chooses its own order.
+// Its Builder has no insertion point yet.
+func NewRewriter(ctx context.Context) *Rewriter {
+	return &Rewriter{Builder: builder.New(nil), ctx: ctx}
+}
+
+func newDrivenRewriter(ctx context.Context) *Rewriter {
 	rw := &Rewriter{ctx: ctx, work: &worklist{}}
 	rw.Builder = builder.New(observer{rw})
 	return rw

@@ -5,7 +5,7 @@ import "github.com/tfir/tfir/ir"
 // worklist holds distinct ops: a queue of those that a sweep has yet to reach, and
 // after it a stack of those to look at first. An op's mark is its place, counted
 // from 1, so that membership and removal need no map. A mark is believed only if the
-// list agrees, since a pattern may run a driver of its own.
+// list agrees, since a pattern may run a driver of its own. A nil list takes no ops.
 type worklist struct {
 	ops        []ir.Op // nil where one was removed
 	head, tail int     // of the queue
@@ -30,14 +30,14 @@ func (w *worklist) holds(op ir.Op, mark uint32) bool {
 }
 
 func (w *worklist) push(op ir.Op) {
-	if mark := op.Mark(); !w.holds(op, *mark) {
+	if mark := op.Mark(); w != nil && !w.holds(op, *mark) {
 		w.ops = append(w.ops, op)
 		*mark = uint32(len(w.ops))
 	}
 }
 
 func (w *worklist) remove(op ir.Op) {
-	if mark := op.Mark(); w.holds(op, *mark) {
+	if mark := op.Mark(); w != nil && w.holds(op, *mark) {
 		w.ops[*mark-1], *mark = nil, 0
 	}
 }

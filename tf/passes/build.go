@@ -1,6 +1,9 @@
 package passes
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
@@ -14,6 +17,27 @@ func spellOut(b *builder.Builder, op ir.Op, name string, value ir.Attribute) {
 			b.Fail(err)
 		}
 	}
+}
+
+// copyAnnotations gives an op the device of another, and its attributes that begin with
+// an underscore, except for those that it has fields for.
+func copyAnnotations(from, to ir.Op) {
+	kept := slices.DeleteFunc(slices.Concat(from.InherentAttrs(), from.ExtraAttrs()), func(attr ir.NamedAttr) bool {
+		return to.Info().HasAttr(attr.Name) || attr.Name != "device" && !strings.HasPrefix(attr.Name, "_")
+	})
+	to.SetExtraAttrs(ir.Dict(kept...))
+}
+
+// at makes b build before op, at its location.
+func at(b *builder.Builder, op ir.Op) {
+	b.SetBefore(op)
+	b.SetLoc(op.Loc())
+}
+
+func cast(b *builder.Builder, x *ir.Value, t *ir.Type) *ir.Value {
+	op := builder.Create(b, &tf.CastOp{X: x}, t)
+	spellOut(b, op, "Truncate", ir.BoolAttr(false))
+	return op.Y
 }
 
 func yield(b *builder.Builder, values ...*ir.Value) { builder.Create(b, &tf.YieldOp{Operands: values}) }

@@ -35,10 +35,11 @@ func eachCase(t *testing.T, pass rewrite.Pass, check func(t *testing.T, stem str
 }
 
 func TestRegionsAreTensorFlows(t *testing.T) {
-	pass := passes.FunctionalControlFlowToRegions()
-	eachCase(t, pass, func(t *testing.T, stem string) {
-		rewritetest.SameIR(t, rewritetest.ParseFile(t, stem+".out.mlir"), rewritetest.Run(t, rewritetest.ParseFile(t, stem+".mlir"), pass))
-	})
+	for _, pass := range []rewrite.Pass{passes.FunctionalControlFlowToRegions(), passes.RegionControlFlowToFunctional()} {
+		eachCase(t, pass, func(t *testing.T, stem string) {
+			rewritetest.SameIR(t, rewritetest.ParseFile(t, stem+".out.mlir"), rewritetest.Run(t, rewritetest.ParseFile(t, stem+".mlir"), pass))
+		})
+	}
 }
 
 // Where TensorFlow refuses a case, the pass must either refuse it too or get it right.

@@ -182,11 +182,6 @@ func (f *family) fit() error {
 	return nil
 }
 
-func is[T ir.Op](op ir.Op) bool {
-	_, ok := op.(T)
-	return ok
-}
-
 func (f *family) buffer() *ir.Type { return f.rows(f.capacity) }
 
 func (f *family) rows(n int) *ir.Type { return f.item.WithDims(append([]int{n}, f.item.Dims()...)...) }

@@ -2,7 +2,6 @@ package passes
 
 import (
 	"context"
-	"strings"
 
 	"golang.org/x/exp/slices"
 
@@ -37,15 +36,13 @@ func toRegions(op tf.Functional) error {
 		return err
 	}
 	b := builder.New(nil)
-	b.SetBefore(op)
-	b.SetLoc(op.Loc())
+	at(b, op)
 	call := func(name ir.SymbolRef, args []*ir.Value) []*ir.Value {
 		fn, _ := ir.Resolve[*ir.FuncOp](op, name)
 		args = slices.Clone(args)
 		for i, t := range fn.Type.Inputs() {
 			if args[i].Type() != t {
-				args[i] = builder.Create(b, &tf.CastOp{X: args[i]}, t).Y
-				spellOut(b, args[i].Def(), "Truncate", ir.BoolAttr(false))
+				args[i] = cast(b, args[i], t)
 			}
 		}
 		return builder.Create(b, &ir.CallOp{Callee: name, Operands: args}, fn.Type.Results()...).Results
@@ -68,9 +65,7 @@ func toRegions(op tf.Functional) error {
 		}
 		regional = choice
 	case *tf.WhileOp:
-		// The operands' types would claim that no trip changes a shape.
-		body, _ := ir.Resolve[*ir.FuncOp](op, op.Body)
-		state := body.Type.Inputs()
+		state := stateTypes(op)
 		regional = &tf.WhileRegionOp{
 			Input: op.Input, Loop: op.Loop,
 			Cond: b.Region(state, func(args []*ir.Value) {
@@ -88,14 +83,26 @@ func toRegions(op tf.Functional) error {
 	if err := b.Err(); err != nil {
 		return err
 	}
-	regional.SetExtraAttrs(slices.DeleteFunc(slices.Clone(op.ExtraAttrs()), func(attr ir.NamedAttr) bool {
-		return regional.Info().HasAttr(attr.Name) || attr.Name != "device" && !strings.HasPrefix(attr.Name, "_")
-	}))
+	copyAnnotations(op, regional)
 	for i, result := range op.AllResults() {
 		result.ReplaceAllUsesWith(regional.ResultAt(i))
 	}
 	ir.Erase(op)
 	return nil
+}
+
+// stateTypes returns types that hold on every trip of a loop: those of its operands, unless
+// neither its body nor its results keep to them.
+func stateTypes(op *tf.WhileOp) []*ir.Type {
+	body, _ := ir.Resolve[*ir.FuncOp](op, op.Body)
+	state := ir.TypesOf(op.Input)
+	for i, initial := range state {
+		anyTrip, _ := ir.Join(initial, body.Type.Results()[i])
+		if anyTrip != initial && (op.ShapeInvariant || op.Output[i].Type() != initial) {
+			state[i] = body.Type.Inputs()[i]
+		}
+	}
+	return state
 }
 
 func toBool(b *builder.Builder, v *ir.Value) *ir.Value {

@@ -1,0 +1,47 @@
+package tf
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/tfir/tfir/ir"
+)
+
+// NodeName returns what TensorFlow would call op in a graph: the names in its location,
+// joined by semicolons, or else its kind. Several ops may have one name; see [Names].
+func NodeName(op ir.Op) string {
+	return cmp.Or(strings.Join(appendNames(nil, op.Loc()), ";"), op.OpName())
+}
+
+func appendNames(names []string, loc ir.Location) []string {
+	switch loc := loc.(type) {
+	case *ir.NameLoc:
+		// After an @ comes the function, and a name that ends in a colon is the op's type.
+		if name, _, _ := strings.Cut(loc.Name, "@"); name != "" && !strings.HasSuffix(name, ":") {
+			return append(names, name)
+		}
+	case *ir.CallSiteLoc:
+		return appendNames(names, loc.Callee)
+	case *ir.FusedLoc:
+		for _, part := range loc.Parts {
+			names = appendNames(names, part)
+		}
+	}
+	return names
+}
+
+// Names hands out distinct names as TensorFlow does. It maps each one that is taken to
+// the number to try after it next.
+type Names map[string]int
+
+// Unique takes and returns name or, if that is taken, the first of name1, name2, ... that is not.
+func (n Names) Unique(name string) string {
+	unique := name
+	for n[unique] > 0 {
+		unique = name + strconv.Itoa(n[name])
+		n[name]++
+	}
+	n[unique] = 1
+	return unique
+}
