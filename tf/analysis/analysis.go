@@ -1,0 +1,36 @@
+// Package analysis finds which resources TensorFlow's ops touch, and which ops must
+// therefore stay in order. It draws the conclusions that TensorFlow's resource-alias
+// and side-effect analyses draw.
+//
+//	a := analysis.New()
+//	a.Resources(handle)             // what a handle may refer to
+//	a.Accesses(op)                  // what an op reads and writes
+//	a.Order(block).Predecessors(op) // the ops that it must follow
+package analysis
+
+import "github.com/tfir/tfir/ir"
+
+// Analysis answers questions about the functions of one module. It studies a function
+// when first asked about it, in time linear in its size, and remembers what it found:
+// ask before changing the function, or start anew afterwards. A handle that it has
+// not seen is [Unknown]. It is not safe for concurrent use.
+type Analysis struct {
+	resources []resourceInfo // by Resource
+	shared    map[resourceInfo]Resource
+	handles   map[*ir.Value][]Resource
+	traced    map[ir.Op]bool // the functions whose handles are known
+	nested    map[ir.Op][]Access
+	callees   map[*ir.FuncOp]calleeEffects
+}
+
+// New returns an analysis that has studied nothing yet.
+func New() *Analysis {
+	return &Analysis{
+		resources: []resourceInfo{Unknown: {kind: anything}},
+		shared:    map[resourceInfo]Resource{},
+		handles:   map[*ir.Value][]Resource{},
+		traced:    map[ir.Op]bool{},
+		nested:    map[ir.Op][]Access{},
+		callees:   map[*ir.FuncOp]calleeEffects{},
+	}
+}
