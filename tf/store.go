@@ -47,6 +47,12 @@ type writesStore struct{}
 
 func (writesStore) storeAccess() StoreAccess { return WritesStore }
 
+// ChangesStore reports whether op itself changes a variable or a table.
+func ChangesStore(op ir.Op) bool {
+	user, ok := op.(storeUser)
+	return ok && user.storeAccess() == WritesStore
+}
+
 // AccessOf returns what fn and the functions that it reaches do with a store.
 func AccessOf(fn *ir.FuncOp) StoreAccess {
 	access := NoStore
@@ -82,6 +88,8 @@ type Run struct {
 
 	mu     sync.Mutex
 	locals []any
+
+	updating sync.Mutex // held in RunExclusively
 }
 
 type runKey struct{}
@@ -121,6 +129,18 @@ func runOf(env *ir.Env) (*Run, error) {
 		return r, nil
 	}
 	return nil, errors.New("the op has state, and so must run in a context from tf.Store.Begin")
+}
+
+// RunExclusively runs a region while no other goroutine of the run is in this function.
+// It is for the updates of replicas, and the region must not wait for one of them.
+func RunExclusively(env *ir.Env, region *ir.Region) ([]*tensor.Tensor, error) {
+	r, err := runOf(env)
+	if err != nil {
+		return nil, err
+	}
+	r.updating.Lock()
+	defer r.updating.Unlock()
+	return env.Run(region)
 }
 
 // localPrefix begins the handles of a run's own resources. No container's name has it.

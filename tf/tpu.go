@@ -1,6 +1,10 @@
 package tf
 
-import "github.com/tfir/tfir/ir"
+import (
+	"errors"
+
+	"github.com/tfir/tfir/ir"
+)
 
 // TPUReplicateMetadataOp says how to run the ops that have the same extra attribute
 // _replication_info. Only the two counts matter without a TPU.
@@ -44,6 +48,13 @@ type PartitionedInput struct {
 	Inputs   []*ir.Value
 	Sharding string    `ir:"_XlaSharding,optional"`
 	Output   *ir.Value `ir:"result" tf:"T"`
+}
+
+func (op *PartitionedInput) Verify() error {
+	if len(op.Inputs) == 0 {
+		return errors.New("there must be at least one input")
+	}
+	return nil
 }
 
 // TPUPartitionedInputOp joins its inputs along PartitionDim. If that is -1, each is the whole.

@@ -43,6 +43,7 @@ var families = [][]rule{
 	graphRules, unaryRules, castRules, binaryRules, choiceRules, activationRules, layerRules, matMulRules,
 	convRules, poolRules, softmaxRules, reduceRules, shapeRules, layoutRules, blockRules, sliceRules, joinRules, gatherRules, resizeRules,
 	colorRules, patchRules, scatterRules, shiftRules, layerGradientRules, xlaRules, xlaFunctionalRules, shardingRules,
+	collectiveRules, tpuRules,
 }
 
 // Patterns returns the patterns that lower tf ops. They create mhlo and chlo ops,
@@ -97,7 +98,7 @@ func newPass(lowerCHLO *bool) rewrite.Pass {
 // with a [*rewrite.ConversionError], which lists each one with the reason.
 func ForExecution() rewrite.Pass {
 	patterns := slices.Clip(append(plainPatterns(), chlo.Lowerings()...))
-	prepare := []rewrite.Pass{passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true}, Communication()}
+	prepare := []rewrite.Pass{passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true}, oneProcess(), Communication()}
 	return rewrite.NewPass("legalize-for-execution", func(ctx context.Context, root ir.Op) error {
 		for _, pass := range prepare {
 			if err := pass.Run(ctx, root); err != nil {

@@ -51,6 +51,7 @@ var pageFamilies = []struct{ title, files string }{
 	{"strings", "strings regex unicode hashing"},
 	{"parsing", "decoding example"},
 	{"sparse, ragged", "sparse sparse_counts ragged ragged_variant cross"},
+	{"replicas, TPU graphs", "collectives tpu"},
 	{"XLA", "xla xla_functional xla_sharding host"},
 }
 

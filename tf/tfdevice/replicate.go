@@ -107,6 +107,25 @@ func (op *ReplicateOp) DeviceFor(alias string, replica int) (string, bool) {
 	return string(devices[replica].(ir.StringAttr)), true
 }
 
+// CoreAlias begins the alias of the devices that are one core of each replica. The core's
+// number follows, after an underscore.
+const CoreAlias = "TPU_REPLICATED_CORE"
+
+// DeviceOrdinal returns the number with which the name of a replica's core ends, as 3 does
+// in "/job:worker/replica:0/task:0/device:TPU:3".
+func (op *ReplicateOp) DeviceOrdinal(core, replica int) (int, error) {
+	alias := fmt.Sprintf("%s_%d", CoreAlias, core)
+	device, ok := op.DeviceFor(alias, replica)
+	if !ok {
+		return 0, fmt.Errorf("the devices of the tf_device.replicate do not include %s", alias)
+	}
+	_, ordinal, ok := ParseDevice(device)
+	if !ok {
+		return 0, fmt.Errorf("the device %q has no number", device)
+	}
+	return ordinal, nil
+}
+
 func (op *ReplicateOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	returned, err := mhlo.RunGrid(env.Context(), mhlo.Grid{Replicas: op.N}, func(ctx context.Context, p mhlo.Process) ([]*tensor.Tensor, error) {
 		args := make([]*tensor.Tensor, len(op.Body.Entry().Args()))
