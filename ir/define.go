@@ -34,6 +34,8 @@ const (
 	SegmentedOperands
 	// SegmentedResults is the same for results and resultSegmentSizes.
 	SegmentedResults
+	// KeepsConstants ops are not [Isolated], yet no constant is hoisted out of them.
+	KeepsConstants
 )
 
 // Inferrer is an op that can work out its result types.

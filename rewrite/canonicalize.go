@@ -13,7 +13,7 @@ var _ = Register(Canonicalize(), "fold, simplify with every dialect's patterns, 
 
 var canonical struct {
 	sync.Mutex
-	patterns []Pattern
+	patterns, optional []Pattern
 }
 
 // RegisterCanonicalizations adds patterns to [Canonicalize], and returns them. They
@@ -35,11 +35,24 @@ func Canonicalizations() []Pattern {
 	return slices.Clone(canonical.patterns)
 }
 
-// Canonicalize returns the pass "canonicalize". It applies [Canonicalizations] with
-// [Greedy], hoisting constants.
+// RegisterOptionalCanonicalizations adds patterns to [Canonicalize] but not to
+// [Canonicalizations], which an executor applies unasked. So they may change how a
+// result is rounded, or the sign of a zero.
+func RegisterOptionalCanonicalizations(patterns ...Pattern) []Pattern {
+	canonical.Lock()
+	defer canonical.Unlock()
+	canonical.optional = append(canonical.optional, patterns...)
+	return patterns
+}
+
+// Canonicalize returns the pass "canonicalize". It applies [Canonicalizations] and the
+// optional ones with [Greedy], hoisting constants.
 func Canonicalize() Pass {
 	return NewPass("canonicalize", func(ctx context.Context, root ir.Op) error {
-		return Greedy{Patterns: Canonicalizations(), HoistConstants: true}.Run(ctx, root)
+		canonical.Lock()
+		patterns := append(slices.Clone(canonical.patterns), canonical.optional...)
+		canonical.Unlock()
+		return Greedy{Patterns: patterns, HoistConstants: true}.Run(ctx, root)
 	})
 }
 

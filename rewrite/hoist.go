@@ -23,7 +23,7 @@ func (h *hoister) region(region *ir.Region) {
 			switch _, constant := op.(ir.Constant); {
 			case constant:
 				h.constant(op)
-			case mayBeIsolated(op):
+			case mayBeIsolated(op), op.Info().Has(ir.KeepsConstants):
 				hoistConstants(op)
 			default:
 				for _, inner := range op.AllRegions() {

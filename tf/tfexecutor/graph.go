@@ -110,7 +110,7 @@ type IslandOp struct {
 	Done     *ir.Value   `ir:"result"`
 }
 
-var _ = ir.Define[IslandOp]("tf_executor.island").
+var _ = ir.Define[IslandOp]("tf_executor.island", ir.KeepsConstants).
 	Syntax("[[($controls)]] #body #attrs", ir.NewDirective("body", parseIslandBody, printIslandBody))
 
 func parseIslandBody(p *ir.Parser, op *IslandOp) {
