@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
+	"strconv"
 
 	"golang.org/x/exp/slices"
 
@@ -14,19 +15,19 @@ import (
 // maxInputLen bounds the elements of one seeded argument.
 const maxInputLen = 1 << 22
 
-// seededInputs yields argument lists for fn, of which some may not suit it, since
-// types do not say which dynamic dimensions must be equal.
-func seededInputs(fn *ir.FuncOp, specials bool) iter.Seq[[]*tensor.Tensor] {
+// SeededInputs yields the argument lists that are tried for a function type. Some may
+// not suit the function, since types do not say which dynamic dimensions must be equal.
+func (o Options) SeededInputs(signature *ir.Type) iter.Seq[[]*tensor.Tensor] {
 	draws := []draw{positive, signed, signed}
-	if specials {
+	if o.Exact {
 		draws = append(draws, special, special)
 	}
 	return func(yield func([]*tensor.Tensor) bool) {
 		random := rand.New(rand.NewPCG(1, 2))
-		for _, size := range sizings(fn) {
+		for _, size := range sizings(signature) {
 			for _, draw := range draws {
 				g := generator{random, size, draw}
-				if args := g.all(fn.Type.Inputs()); !slices.Contains(args, nil) && !yield(args) {
+				if args := g.all(signature.Inputs()); !slices.Contains(args, nil) && !yield(args) {
 					return
 				}
 			}
@@ -36,12 +37,12 @@ func seededInputs(fn *ir.FuncOp, specials bool) iter.Seq[[]*tensor.Tensor] {
 
 // sizings returns ways to size a dynamic dimension: by its place, so that mixing up
 // two shows; all alike; and like each static dimension, with which it may have to agree.
-func sizings(fn *ir.FuncOp) []func(axis int) int {
+func sizings(signature *ir.Type) []func(axis int) int {
 	all, sizes := []func(int) int{func(axis int) int { return 2 + axis }}, []int{3}
-	if !slices.ContainsFunc(fn.Type.Inputs(), func(t *ir.Type) bool { return t.IsTensor() && !t.Static() }) {
+	if !slices.ContainsFunc(signature.Inputs(), func(t *ir.Type) bool { return t.IsTensor() && !t.Static() }) {
 		return all
 	}
-	for _, t := range append(slices.Clip(fn.Type.Inputs()), fn.Type.Results()...) {
+	for _, t := range append(slices.Clip(signature.Inputs()), signature.Results()...) {
 		sizes = append(sizes, t.Dims()...)
 	}
 	slices.Sort(sizes)
@@ -98,7 +99,12 @@ func (g generator) value(t *ir.Type) *tensor.Tensor {
 			dims[axis] = g.size(axis)
 		}
 	}
-	if n := t.WithDims(dims...).Len(); n == ir.Dynamic || n > maxInputLen || !t.DType().IsPlain() {
+	switch n := t.WithDims(dims...).Len(); {
+	case n == ir.Dynamic || n > maxInputLen:
+		return nil
+	case t.DType() == tensor.String:
+		return g.numerals(dims)
+	case !t.DType().IsPlain():
 		return nil
 	}
 	dtype := t.DType().Real()
@@ -112,5 +118,13 @@ func (g generator) value(t *ir.Type) *tensor.Tensor {
 		}
 	}
 	value, _ := tensor.FromBytes(t.DType(), tensor.FromFloats(dtype, numbers, len(numbers)).Bytes(), dims...) // the sizes fit
+	return value
+}
+
+func (g generator) numerals(dims []int) *tensor.Tensor {
+	value := tensor.Zeros(tensor.String, dims...)
+	for i := range value.Len() {
+		tensor.Data[string](value)[i] = strconv.Itoa(g.random.IntN(100))
+	}
 	return value
 }

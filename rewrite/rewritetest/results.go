@@ -67,7 +67,7 @@ var ErrCannotRun = errors.New("the original runs on none of the inputs")
 // Compare is [Options.SameResults] for one pair of functions, without lowering. It
 // returns the first difference.
 func (o Options) Compare(ctx context.Context, before, after *ir.FuncOp) error {
-	trials := seededInputs(before, o.Exact)
+	trials := o.SeededInputs(before.Type)
 	if o.Inputs != nil {
 		trials = slices.Values([][]*tensor.Tensor{o.Inputs(before)})
 	}
@@ -81,7 +81,7 @@ func (o Options) Compare(ctx context.Context, before, after *ir.FuncOp) error {
 		}
 		got, err := ir.NewEnv(ctx).Run(after.Body, in...)
 		if err == nil {
-			err = o.compareAll("result", want, got)
+			err = o.CompareValues("result", want, got)
 		}
 		if err != nil {
 			return fmt.Errorf("%w, for the arguments %v", err, in)
@@ -94,7 +94,8 @@ func (o Options) Compare(ctx context.Context, before, after *ir.FuncOp) error {
 	return nil
 }
 
-func (o Options) compareAll(noun string, want, got []*tensor.Tensor) error {
+// CompareValues returns the first difference of two lists, whose members it calls noun.
+func (o Options) CompareValues(noun string, want, got []*tensor.Tensor) error {
 	if len(got) != len(want) {
 		return fmt.Errorf("%s count is %d, want %d", noun, len(got), len(want))
 	}
@@ -112,7 +113,7 @@ func (o Options) compare(want, got *tensor.Tensor) error {
 	case want.Identical(got):
 		return nil
 	case dtype == tensor.Tuple && got.DType() == dtype:
-		return o.compareAll("member", tensor.Data[*tensor.Tensor](want), tensor.Data[*tensor.Tensor](got))
+		return o.CompareValues("member", tensor.Data[*tensor.Tensor](want), tensor.Data[*tensor.Tensor](got))
 	case got.DType() != dtype || !got.Shape().Equal(want.Shape()) || !dtype.IsFloat() && !dtype.IsComplex():
 		return fmt.Errorf("it is %v, want %v", got, want)
 	}

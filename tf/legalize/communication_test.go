@@ -3,9 +3,6 @@ package legalize_test
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,36 +10,18 @@ import (
 
 	_ "github.com/tfir/tfir/dialect"
 	"github.com/tfir/tfir/executor"
-	"github.com/tfir/tfir/internal/corpus"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite/rewritetest"
 	"github.com/tfir/tfir/tensor"
+	"github.com/tfir/tfir/tf/internal/passtest"
 	"github.com/tfir/tfir/tf/legalize"
 )
 
 func TestCommunicationGivesTensorFlowsIR(t *testing.T) {
-	files, err := filepath.Glob(corpus.Dir(t, "passes", "xla-legalize-tf-communication", "*.mlir"))
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		name := strings.TrimSuffix(file, ".mlir")
-		if strings.HasSuffix(name, ".out") {
-			continue
-		}
-		t.Run(filepath.Base(name), func(t *testing.T) {
-			module := rewritetest.ParseFile(t, file)
-			_, err := os.Stat(name + ".err")
-			switch refused := err == nil; {
-			case !refused:
-				rewritetest.SameIR(t, rewritetest.ParseFile(t, name+".out.mlir"), rewritetest.Run(t, module, legalize.Communication()))
-			case rewritetest.OpCounts(module)["mhlo.case"] > 0: // which only TensorFlow refuses
-				assert.Zero(t, rewritetest.OpCounts(rewritetest.Run(t, module, legalize.Communication()))["tf.XlaSendToHost"])
-			default:
-				require.Error(t, legalize.Communication().Run(t.Context(), module))
-			}
-		})
-	}
+	passtest.Suite{MinRun: 10, Accepts: map[string]string{
+		"inside_case": "the token is threaded through mhlo.case as through mhlo.if",
+	}}.Corpus(t, "xla-legalize-tf-communication")
 }
 
 func TestCommunicationThreadsOneToken(t *testing.T) {

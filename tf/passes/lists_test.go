@@ -9,6 +9,8 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite/rewritetest"
+	"github.com/tfir/tfir/tensor"
+	"github.com/tfir/tfir/tf/internal/passtest"
 	"github.com/tfir/tfir/tf/passes"
 )
 
@@ -41,13 +43,13 @@ const squares = `
 func TestAStackBecomesABufferAndALength(t *testing.T) {
 	after := rewritetest.Run(t, rewritetest.Parse(t, squares), passes.StackOpsDecomposition())
 	assert.NotRegexp(t, "TensorList|tf.Stack|variant|resource", ir.Text(after))
-	assert.Equal(t, []string{"f32[2] [1 256]", "f32[2] [1 16]"}, run(t, after))
+	assert.Equal(t, []string{"f32[2] [1 256]", "f32[2] [1 16]"}, passtest.Results(t, after, tensor.Vector[float32](1, 2)))
 }
 
 func TestAStackWithoutALimitIsRefusedButRuns(t *testing.T) {
 	text := strings.Replace(squares, "dense<4>", "dense<-1>", 1)
 	require.ErrorContains(t, passes.StackOpsDecomposition().Run(t.Context(), rewritetest.Parse(t, text)), "no constant limit")
-	assert.Equal(t, []string{"f32[2] [1 256]", "f32[2] [1 16]"}, run(t, rewritetest.Parse(t, text)))
+	assert.Equal(t, []string{"f32[2] [1 256]", "f32[2] [1 16]"}, passtest.Results(t, rewritetest.Parse(t, text), tensor.Vector[float32](1, 2)))
 }
 
 func TestAGradientArrayAddsItsWrites(t *testing.T) {
@@ -66,5 +68,5 @@ func TestAGradientArrayAddsItsWrites(t *testing.T) {
 		  %y = "tf.TensorArrayGatherV3"(%g, %all, %f5) : (!array, tensor<3xi32>, tensor<f32>) -> tensor<*xf32>
 		  return %y : tensor<*xf32>
 		}`)
-	assert.Equal(t, []string{"f32[3] [1 12 3]"}, run(t, module))
+	assert.Equal(t, []string{"f32[3] [1 12 3]"}, passtest.Results(t, module, tensor.Vector[float32](1, 2, 3), tensor.Scalar[int32](1)))
 }
