@@ -67,6 +67,14 @@ func firstKnown(locations ...Location) string {
 	return "unknown location"
 }
 
+// Place returns op's name and where it is, as in "mhlo.recv at model.mlir:7:3".
+func Place(op Op) string {
+	if op.Loc() == nil {
+		return op.OpName()
+	}
+	return fmt.Sprintf("%s at %v", op.OpName(), op.Loc())
+}
+
 // Error is a fault that belongs to one op.
 type Error struct {
 	Loc Location // may be nil

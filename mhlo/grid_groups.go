@@ -122,14 +122,7 @@ func (p *process) route(topic string, channel ChannelHandle, pairs [][2]int, sid
 }
 
 // placeOf describes op in the report of a deadlock.
-func placeOf(op ir.Op) func() string {
-	return func() string {
-		if op.Loc() == nil {
-			return op.OpName()
-		}
-		return fmt.Sprintf("%s at %v", op.OpName(), op.Loc())
-	}
-}
+func placeOf(op ir.Op) func() string { return func() string { return ir.Place(op) } }
 
 // meet returns this process's share of what combine makes of its group's operands.
 // A process in no group gets the outsider's results or, if that is nil, an error.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfir/tfir/internal/hostlink"
+	"github.com/tfir/tfir/internal/sharding"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -17,6 +19,8 @@ import (
 // One run calls its handlers one at a time, in program order. A missing handler,
 // or one that fails or panics, ends the run with an error. So does the end of the
 // context, even while a handler is still busy.
+//
+// In a tf_device.parallel_execute, a key without a handler leads to the other regions.
 type Host struct {
 	// Send has the handlers of the values that the program sends. Each gets a
 	// copy that it may keep.
@@ -100,6 +104,31 @@ func transferOf(op ir.Op, channel ChannelHandle, i int, v *ir.Value) Transfer {
 func hostOf(ctx context.Context) Host {
 	host, _ := ctx.Value(hostKey{}).(Host)
 	return host
+}
+
+// toHost gives x to its handler or, failing that, to the program's host half.
+func (op *SendOp) toHost(ctx context.Context, transfer Transfer, x *tensor.Tensor) error {
+	handler := hostOf(ctx).Send[transfer.Key]
+	if link, linked := hostlink.From(ctx); linked && handler == nil {
+		return link.Send(hostlink.Channel{Key: transfer.Key, Index: transfer.Index, Core: coreOf(op), ToHost: true}, x)
+	}
+	return sendToHost(ctx, handler, transfer, x)
+}
+
+// fromHost takes a value from its handler or, failing that, from the program's host half.
+func (op *RecvOp) fromHost(ctx context.Context, transfer Transfer) (*tensor.Tensor, error) {
+	handler := hostOf(ctx).Recv[transfer.Key]
+	if link, linked := hostlink.From(ctx); linked && handler == nil {
+		return link.Receive(ctx, hostlink.Channel{Key: transfer.Key, Index: transfer.Index, Core: coreOf(op)}, placeOf(op))
+	}
+	return recvFromHost(ctx, handler, transfer)
+}
+
+// coreOf returns the device that a transfer's sharding names, or else the first.
+func coreOf(op ir.Op) int {
+	attr, _ := op.Attr(sharding.Attr).(ir.StringAttr)
+	placement, _ := sharding.Parse(string(attr)) // a tuple of shardings names no one device
+	return placement.Holder(0)
 }
 
 func sendToHost(ctx context.Context, handler SendFunc, transfer Transfer, x *tensor.Tensor) error {

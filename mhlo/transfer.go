@@ -50,6 +50,9 @@ func (op *SendOp) Infer() ([]*ir.Type, error) {
 	return oneOrError(Token, checkTransfer(op.Inputs, op.Token))
 }
 
+// Transfer describes input i of a host transfer.
+func (op *SendOp) Transfer(i int) Transfer { return transferOf(op, op.Channel, i, op.Inputs[i]) }
+
 func (op *SendOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if !op.IsHostTransfer {
 		member, route, isSource, err := deviceRoute(env, op.Channel, op.SourceTargetPairs, 0)
@@ -59,8 +62,7 @@ func (op *SendOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, erro
 		return oneOrError(tokenValue, err)
 	}
 	for i, x := range in[:len(op.Inputs)] {
-		transfer := transferOf(op, op.Channel, i, op.Inputs[i])
-		if err := sendToHost(env.Context(), hostOf(env.Context()).Send[transfer.Key], transfer, x); err != nil {
+		if err := op.toHost(env.Context(), op.Transfer(i), x); err != nil {
 			return nil, err
 		}
 	}
@@ -110,8 +112,7 @@ func (op *RecvOp) Eval(env *ir.Env, _ []*tensor.Tensor) ([]*tensor.Tensor, error
 	}
 	return receiveEach(op.Values, func(i int, v *ir.Value) (*tensor.Tensor, error) {
 		if op.IsHostTransfer {
-			transfer := transferOf(op, op.Channel, i, v)
-			return recvFromHost(env.Context(), hostOf(env.Context()).Recv[transfer.Key], transfer)
+			return op.fromHost(env.Context(), transferOf(op, op.Channel, i, v))
 		}
 		if !v.Type().Static() {
 			return nil, fmt.Errorf("there is no source to give %v a shape", v.Type())

@@ -38,7 +38,36 @@ type XlaHostComputeMlirOp struct {
 	Outputs        []*ir.Value `ir:"result" tf:"Toutputs"`
 }
 
+// XlaHostComputeOp is the form of [XlaHostComputeMlirOp] that a GraphDef holds.
+type XlaHostComputeOp struct {
+	ir.Operation
+	Inputs    []*ir.Value
+	Ancestors []string    `ir:"ancestors"`
+	Shapes    []ShapeAttr `ir:"shapes"`
+	// ShapeGraph is a function from which TensorFlow infers the outputs' shapes.
+	ShapeGraph ir.SymbolRef `ir:"shape_inference_graph,optional"`
+	// Key stands in for an empty SendKey or RecvKey.
+	Key            string      `ir:"key"`
+	SendKey        string      `ir:"send_key,optional"`
+	RecvKey        string      `ir:"recv_key,optional"`
+	CostEstimateNs int         `ir:"cost_estimate_ns" default:"1000000"`
+	Core           int         `ir:"tpu_core,optional"`
+	Outputs        []*ir.Value `ir:"result" tf:"Toutputs"`
+}
+
+// TokenInputsAttr names the extra attribute that lists the nodes whose transfers come
+// just before an op's. An [XlaSendToHostOp] or [XlaRecvFromHostOp] that has it is ready
+// for export: its key ends in [SendKeySuffix] or [RecvKeySuffix].
+const TokenInputsAttr = "_xla_token_input_nodes"
+
+// The endings of the keys of single transfers that are ready for export.
+const (
+	SendKeySuffix = "_dtoh_0"
+	RecvKeySuffix = "_htod_0"
+)
+
 var (
+	_ = ir.Define[XlaHostComputeOp]("tf.XlaHostCompute", ir.ExplicitTypes)
 	_ = ir.Define[XlaSendToHostOp]("tf.XlaSendToHost")
 	_ = ir.Define[XlaRecvFromHostOp]("tf.XlaRecvFromHost", ir.ExplicitTypes)
 	_ = ir.Define[XlaHostComputeMlirOp]("tf._XlaHostComputeMlir", ir.ExplicitTypes)

@@ -127,6 +127,19 @@ func (m *Member) Receive(ctx context.Context, place func() string, route Route) 
 	return m.wait(ctx, place)
 }
 
+// Unreceived returns, in order, the topics of the queues that hold values.
+func (m *Member) Unreceived() (topics []string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for route, q := range m.queues {
+		if len(q.messages) > 0 {
+			topics = append(topics, route.Topic)
+		}
+	}
+	slices.Sort(topics)
+	return topics
+}
+
 // shift removes and returns the first item, leaving no reference to it behind.
 func shift[T any](list *[]T) T {
 	first := (*list)[0]

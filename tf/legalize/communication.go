@@ -1,27 +1,32 @@
 package legalize
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/sharding"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/tfdevice"
 )
 
 var _ = rewrite.Register(Communication(), "lower host transfers to sends and receives, ordered by a token")
 
 // Communication returns the pass "xla-legalize-tf-communication". It lowers
-// [tf.XlaSendToHostOp], [tf.XlaRecvFromHostOp] and [tf.XlaHostComputeMlirOp] to an
-// [mhlo.SendOp] or [mhlo.RecvOp] for each value, on channels of their own, and keeps
-// their order by passing a token from each to the next.
+// [tf.XlaSendToHostOp], [tf.XlaRecvFromHostOp], [tf.XlaHostComputeMlirOp] and
+// [tf.XlaHostComputeOp] to an [mhlo.SendOp] or [mhlo.RecvOp] for each value, on channels
+// of their own, and keeps their order by passing a token from each to the next.
 //
 // The token goes through mhlo.if, mhlo.case, mhlo.while, their counterparts with regions
 // in tf, and func.call. A callee gains it as a last argument and result; one whose
-// signature must stay, because it is public or has other references, is copied first. A
+// signature must stay, because it is public or has other references, is copied first.
+// A region of a tf_device op starts a token of its own, as it would once outlined. A
 // transfer in any other region, or in a function of several blocks, is an error, and
 // then nothing is changed.
 func Communication() rewrite.Pass {
@@ -36,6 +41,9 @@ func Communication() rewrite.Pass {
 			}
 			t.function(fn)
 		}
+		for _, body := range t.deviceBodies(module) {
+			t.start(body)
+		}
 		return t.Err()
 	})
 }
@@ -48,13 +56,14 @@ type threader struct {
 	// callees maps the name in a call to the function, taking a token, to call instead.
 	callees map[ir.SymbolRef]*ir.FuncOp
 	// takesToken has the values of callees.
-	takesToken map[*ir.FuncOp]bool
-	channel    int // the highest in use
+	takesToken    map[*ir.FuncOp]bool
+	inDeviceScope bool // whether any tf_device op holds a transfer
+	channel       int  // the highest in use
 }
 
 func isTransfer(op ir.Op) bool {
 	switch op.(type) {
-	case *tf.XlaSendToHostOp, *tf.XlaRecvFromHostOp, *tf.XlaHostComputeMlirOp:
+	case *tf.XlaSendToHostOp, *tf.XlaRecvFromHostOp, *tf.XlaHostComputeMlirOp, *tf.XlaHostComputeOp:
 		return true
 	}
 	return false
@@ -99,6 +108,10 @@ func (t *threader) survey(module *ir.ModuleOp) error {
 // markAncestors marks the ops around op, and returns its function if that is news.
 func (t *threader) markAncestors(op ir.Op) (*ir.FuncOp, error) {
 	for parent := op.ParentOp(); !t.communicates[parent]; parent = parent.ParentOp() {
+		if isDeviceScope(parent) {
+			t.inDeviceScope = true
+			break
+		}
 		t.communicates[parent] = true
 		switch parent := parent.(type) {
 		case *mhlo.IfOp, *mhlo.CaseOp, *mhlo.WhileOp, *tf.IfRegionOp, *tf.CaseRegionOp, *tf.WhileRegionOp:
@@ -113,6 +126,30 @@ func (t *threader) markAncestors(op ir.Op) (*ir.FuncOp, error) {
 	}
 	return nil, nil
 }
+
+func isDeviceScope(op ir.Op) bool {
+	switch op.(type) {
+	case *tfdevice.ClusterOp, *tfdevice.LaunchOp, *tfdevice.ParallelExecuteOp, *tfdevice.ReplicateOp:
+		return true
+	}
+	return false
+}
+
+// deviceBodies returns the blocks of tf_device ops that need a token.
+func (t *threader) deviceBodies(module *ir.ModuleOp) (bodies []*ir.Block) {
+	if !t.inDeviceScope {
+		return nil
+	}
+	seen := map[*ir.Block]bool{}
+	for op := range ir.Walk(module) {
+		if t.needsToken(op) && isDeviceScope(op.ParentOp()) && !seen[op.Block()] {
+			bodies, seen[op.Block()] = append(bodies, op.Block()), true
+		}
+	}
+	return bodies
+}
+
+func (t *threader) needsToken(op ir.Op) bool { return isTransfer(op) || t.communicates[op] }
 
 // plan copies the callees whose signatures must stay, and returns the functions to
 // change, in the order in which their channels are numbered.
@@ -166,9 +203,7 @@ func (t *threader) privateCopy(fn *ir.FuncOp) *ir.FuncOp {
 func (t *threader) function(fn *ir.FuncOp) {
 	body := fn.Body.Entry()
 	if !t.takesToken[fn] {
-		t.SetStart(body)
-		t.SetLoc(fn.Loc())
-		t.block(body, mhlo.CreateToken(t.Builder))
+		t.start(body)
 		return
 	}
 	token := body.AddArg(mhlo.Token)
@@ -181,10 +216,17 @@ func (t *threader) function(fn *ir.FuncOp) {
 	}
 }
 
+// start passes a new token through the ops of b.
+func (t *threader) start(b *ir.Block) {
+	t.SetStart(b)
+	t.SetLoc(b.ParentOp().Loc())
+	t.block(b, mhlo.CreateToken(t.Builder))
+}
+
 // block passes token through the ops of b, and returns the token that waits for all of them.
 func (t *threader) block(b *ir.Block, token *ir.Value) *ir.Value {
 	for op := range b.Ops() {
-		if t.Err() != nil || !isTransfer(op) && !t.communicates[op] {
+		if t.Err() != nil || !t.needsToken(op) {
 			continue
 		}
 		t.SetBefore(op)
@@ -205,15 +247,18 @@ func (t *threader) lower(op ir.Op, token *ir.Value) (results []*ir.Value, done *
 	var threaded ir.Op
 	switch op := op.(type) {
 	case *tf.XlaSendToHostOp:
-		return nil, t.send([]*ir.Value{op.Input}, token, op.Key, firstCore)
+		return nil, t.send([]*ir.Value{op.Input}, token, bareKey(op, op.Key, tf.SendKeySuffix), firstCore)
 	case *tf.XlaRecvFromHostOp:
-		return t.recv([]*ir.Value{op.Output}, token, op.Key, firstCore)
+		return t.recv([]*ir.Value{op.Output}, token, bareKey(op, op.Key, tf.RecvKeySuffix), firstCore)
 	case *tf.XlaHostComputeMlirOp:
-		sharding := firstCore
+		cores := firstCore
 		if op.ManualSharding {
-			sharding = manualSharding
+			cores = shardingAttr(sharding.Manual)
 		}
-		return t.recv(op.Outputs, t.send(op.Inputs, token, op.SendKey, sharding), op.RecvKey, sharding)
+		return t.recv(op.Outputs, t.send(op.Inputs, token, op.SendKey, cores), op.RecvKey, cores)
+	case *tf.XlaHostComputeOp:
+		core := shardingAttr(sharding.OnDevice(op.Core))
+		return t.recv(op.Outputs, t.send(op.Inputs, token, cmp.Or(op.SendKey, op.Key), core), cmp.Or(op.RecvKey, op.Key), core)
 	case *ir.CallOp:
 		threaded = &ir.CallOp{Callee: ir.SymbolRef(t.callees[op.Callee].Name), Operands: append(slices.Clip(op.Operands), token)}
 	case *mhlo.IfOp:
@@ -275,11 +320,15 @@ func (t *threader) yield(b *ir.Block, token *ir.Value) {
 	t.Fail(ir.Sync(b.Last()))
 }
 
-// The shardings of a transfer, each a serialized xla.OpSharding.
-var (
-	firstCore      = ir.NamedAttr{Name: "mhlo.sharding", Value: ir.StringAttr("\x08\x01\x1a\x01\x01\x22\x01\x00")}
-	manualSharding = ir.NamedAttr{Name: "mhlo.sharding", Value: ir.StringAttr("\x08\x04")}
-)
+// bareKey returns a transfer's key without the suffix that preparing for export adds.
+func bareKey(op ir.Op, key, suffix string) string {
+	if op.Attr(tf.TokenInputsAttr) != nil {
+		return strings.TrimSuffix(key, suffix)
+	}
+	return key
+}
+
+var firstCore = shardingAttr(sharding.OnDevice(0))
 
 func (t *threader) nextChannel(channelType int) mhlo.ChannelHandle {
 	t.channel++
@@ -287,13 +336,13 @@ func (t *threader) nextChannel(channelType int) mhlo.ChannelHandle {
 }
 
 // send sends the values side by side, and returns the token that waits for all.
-func (t *threader) send(values []*ir.Value, token *ir.Value, key string, sharding ir.NamedAttr) *ir.Value {
+func (t *threader) send(values []*ir.Value, token *ir.Value, key string, cores ir.NamedAttr) *ir.Value {
 	done := make([]*ir.Value, len(values))
 	for i := range values {
 		op := builder.Create(t.Builder, &mhlo.SendOp{
 			Inputs: values[i : i+1], Token: token, Channel: t.nextChannel(mhlo.DeviceToHost), IsHostTransfer: true,
 		})
-		op.SetExtraAttrs(ir.DictAttr{mhlo.Rendezvous(mhlo.DeviceToHost, key, i), sharding})
+		op.SetExtraAttrs(ir.DictAttr{mhlo.Rendezvous(mhlo.DeviceToHost, key, i), cores})
 		done[i] = op.Result
 	}
 	return t.after(done, token)
@@ -301,13 +350,13 @@ func (t *threader) send(values []*ir.Value, token *ir.Value, key string, shardin
 
 // recv receives a value like each of the given ones side by side, and returns them
 // and the token that waits for all.
-func (t *threader) recv(like []*ir.Value, token *ir.Value, key string, sharding ir.NamedAttr) ([]*ir.Value, *ir.Value) {
+func (t *threader) recv(like []*ir.Value, token *ir.Value, key string, cores ir.NamedAttr) ([]*ir.Value, *ir.Value) {
 	var values, done []*ir.Value
 	for i, v := range like {
 		op := builder.Create(t.Builder, &mhlo.RecvOp{
 			Token: token, Channel: t.nextChannel(mhlo.HostToDevice), IsHostTransfer: true,
 		}, v.Type(), mhlo.Token)
-		op.SetExtraAttrs(ir.DictAttr{mhlo.Rendezvous(mhlo.HostToDevice, key, i), sharding})
+		op.SetExtraAttrs(ir.DictAttr{mhlo.Rendezvous(mhlo.HostToDevice, key, i), cores})
 		values, done = append(values, op.Values...), append(done, op.Done)
 	}
 	return values, t.after(done, token)

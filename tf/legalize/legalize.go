@@ -42,7 +42,7 @@ var families = [][]rule{
 	controlRules, variableRules, optimizerRules,
 	graphRules, unaryRules, castRules, binaryRules, choiceRules, activationRules, layerRules, matMulRules,
 	convRules, poolRules, softmaxRules, reduceRules, shapeRules, layoutRules, blockRules, sliceRules, joinRules, gatherRules, resizeRules,
-	colorRules, patchRules, scatterRules, shiftRules, layerGradientRules, xlaRules, xlaFunctionalRules, shardingRules,
+	colorRules, patchRules, scatterRules, shiftRules, layerGradientRules, xlaRules, xlaFunctionalRules, shardingRules, hostHalfRules,
 	collectiveRules, tpuRules,
 }
 
@@ -83,6 +83,9 @@ func newPass(lowerCHLO *bool) rewrite.Pass {
 		if err := passes.FunctionalControlFlowToRegions().Run(ctx, root); err != nil {
 			return err
 		}
+		if err := connectHalves().Run(ctx, root); err != nil {
+			return err
+		}
 		patterns := append(Patterns(), DropChecks())
 		if *lowerCHLO {
 			patterns = append(patterns, chlo.Lowerings()...)
@@ -98,7 +101,10 @@ func newPass(lowerCHLO *bool) rewrite.Pass {
 // with a [*rewrite.ConversionError], which lists each one with the reason.
 func ForExecution() rewrite.Pass {
 	patterns := slices.Clip(append(plainPatterns(), chlo.Lowerings()...))
-	prepare := []rewrite.Pass{passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true}, oneProcess(), Communication()}
+	prepare := []rewrite.Pass{
+		passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
+		Communication(), connectHalves(), runPerShard(), oneProcess(),
+	}
 	return rewrite.NewPass("legalize-for-execution", func(ctx context.Context, root ir.Op) error {
 		for _, pass := range prepare {
 			if err := pass.Run(ctx, root); err != nil {

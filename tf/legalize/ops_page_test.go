@@ -52,7 +52,7 @@ var pageFamilies = []struct{ title, files string }{
 	{"parsing", "decoding example"},
 	{"sparse, ragged", "sparse sparse_counts ragged ragged_variant cross"},
 	{"replicas, TPU graphs", "collectives tpu"},
-	{"XLA", "xla xla_functional xla_sharding host"},
+	{"XLA", "xla xla_functional xla_sharding host host_half"},
 }
 
 func TestOpsPage(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/internal/intlist"
+	"github.com/tfir/tfir/internal/sharding"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
@@ -17,11 +18,11 @@ import (
 
 var shardingRules = []rule{
 	lower(ranked, func(op *tf.XlaShardingOp, rw *rewrite.Rewriter) error {
-		sharding := ir.NamedAttr{Name: manualSharding.Name, Value: ir.StringAttr(op.Sharding)}
+		attr := shardingAttr(op.Sharding)
 		if older := op.ExtraAttrs().Get("_XlaSharding"); older != nil && op.Sharding == "" {
-			sharding.Value = older
+			attr.Value = older
 		}
-		return rw.Replace(op, shardingCall(rw.Builder, "Sharding", op.Input, op.Input.Type(), sharding, op.UnspecifiedDims))
+		return rw.Replace(op, shardingCall(rw.Builder, "Sharding", op.Input, op.Input.Type(), attr, op.UnspecifiedDims))
 	}),
 	lower(static, func(op *tf.XlaSpmdFullToShardShapeOp, rw *rewrite.Rewriter) error {
 		shard, err := shardOf(op.Input.Type(), &op.ManualSharding)
@@ -46,8 +47,18 @@ var shardingRules = []rule{
 	lower(static, concatND),
 }
 
+// The targets of the custom calls around a part of a program that is written for one shard.
+const (
+	fullToShardTarget = "SPMDFullToShardShape"
+	shardToFullTarget = "SPMDShardToFullShape"
+)
+
+func shardingAttr(serialized string) ir.NamedAttr {
+	return ir.NamedAttr{Name: sharding.Attr, Value: ir.StringAttr(serialized)}
+}
+
 // shardingCall returns one of the custom calls that XLA's partitioner reads.
-func shardingCall(b *builder.Builder, target string, x *ir.Value, result *ir.Type, sharding ir.NamedAttr, unspecified []int) *ir.Value {
+func shardingCall(b *builder.Builder, target string, x *ir.Value, result *ir.Type, attr ir.NamedAttr, unspecified []int) *ir.Value {
 	call := &mhlo.CustomCallOp{Inputs: []*ir.Value{x}, Target: target, APIVersion: 1}
 	if len(unspecified) > 0 {
 		call.BackendConfig = ir.StringAttr("unspecified_dims=" + strings.ReplaceAll(fmt.Sprint(unspecified), " ", ","))
@@ -55,24 +66,24 @@ func shardingCall(b *builder.Builder, target string, x *ir.Value, result *ir.Typ
 	if builder.Create(b, call, result); b.Err() != nil {
 		return nil
 	}
-	call.SetExtraAttrs([]ir.NamedAttr{sharding})
+	call.SetExtraAttrs([]ir.NamedAttr{attr})
 	return call.Results[0]
 }
 
 // shardOf returns the type of one device's part of a tensor.
 func shardOf(full *ir.Type, m *tf.ManualSharding) (*ir.Type, error) {
-	sharding, err := readIntFields("manual_sharding", m.Sharding)
+	division, err := sharding.Parse(m.Sharding)
 	if err != nil {
 		return nil, err
 	}
-	tiles, dims := sharding.tiles(), slices.Clone(full.Dims())
+	tiles, dims := division.Tiles, slices.Clone(full.Dims())
 	switch {
 	case len(tiles) == 0:
 		return full, nil
-	case len(tiles) < len(dims) || slices.Min(tiles) < 1:
+	case len(tiles) != len(dims):
 		return nil, fmt.Errorf("%v cannot be divided into %v shards", full, tiles)
 	case m.Dim >= 0:
-		return nil, fmt.Errorf("dim is %d, and only all dimensions at once can be sharded by hand", m.Dim)
+		return nil, errPartlyManual
 	}
 	for i := range dims {
 		dims[i] = ceilDiv(dims[i], tiles[i])
@@ -82,9 +93,9 @@ func shardOf(full *ir.Type, m *tf.ManualSharding) (*ir.Type, error) {
 
 // reshard crosses into or out of the part of a program that is written for one shard.
 func reshard(op ir.Op, rw *rewrite.Rewriter, m *tf.ManualSharding, result *ir.Type) error {
-	target, from, to := "SPMDShardToFullShape", manualSharding, ir.NamedAttr{Name: manualSharding.Name, Value: ir.StringAttr(m.Sharding)}
+	target, from, to := shardToFullTarget, shardingAttr(sharding.Manual), shardingAttr(m.Sharding)
 	if _, enters := op.(*tf.XlaSpmdFullToShardShapeOp); enters {
-		target, from, to = "SPMDFullToShardShape", to, from
+		target, from, to = fullToShardTarget, to, from
 	}
 	x := shardingCall(rw.Builder, "Sharding", m.Input, m.Input.Type(), from, m.UnspecifiedDims)
 	return rw.Replace(op, shardingCall(rw.Builder, target, x, result, to, m.UnspecifiedDims))

@@ -5,13 +5,15 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tfir/tfir/internal/fabric"
+	"github.com/tfir/tfir/internal/hostlink"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
 
 // ParallelExecuteOp runs its regions at once, and gives what they return, region by
 // region. The first error cancels them all.
+//
+// The regions exchange host transfers: one may be the host half of another.
 type ParallelExecuteOp struct {
 	ir.Operation
 	Regions []*ir.Region
@@ -38,7 +40,7 @@ func (op *ParallelExecuteOp) Infer() ([]*ir.Type, error) {
 func regionName(i int) string { return fmt.Sprintf("region %d", i) }
 
 func (op *ParallelExecuteOp) Eval(env *ir.Env, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	returned, err := fabric.Run(env.Context(), len(op.Regions), regionName, func(ctx context.Context, i int, _ *fabric.Member) ([]*tensor.Tensor, error) {
+	returned, err := hostlink.Run(env.Context(), len(op.Regions), regionName, func(ctx context.Context, i int) ([]*tensor.Tensor, error) {
 		return env.WithContext(ctx).Run(op.Regions[i])
 	})
 	var out []*tensor.Tensor
