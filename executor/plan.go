@@ -72,6 +72,7 @@ type step struct {
 	buffers      []int  // the kernel's slots, its output first; nil for an evaluation
 	inPlace      []int  // those among them that the output may overwrite
 	copies       bool   // the kernel only copies its input, which in place is nothing
+	portable     bool   // the kernel is Go code
 	shift        *shift // or nil
 	flops, bytes int64
 
@@ -170,7 +171,7 @@ func (p *planner) add(s fuse.Step) error {
 		}
 		return nil
 	}
-	return p.addEvaluation(s.Op)
+	return p.addPortable(s.Op)
 }
 
 func (p *planner) addEvaluation(op ir.Op) error {

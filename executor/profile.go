@@ -38,7 +38,7 @@ func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) ([]StepPr
 	for i, s := range plan.steps {
 		profile[i] = StepProfile{
 			Name:   strings.TrimPrefix(s.op.OpName(), s.op.Info().Dialect()+"."),
-			Source: s.op.Loc(), Native: s.evaluation == nil,
+			Source: s.op.Loc(), Native: s.evaluation == nil && !s.portable,
 			Duration: times[i], Flops: s.flops, Bytes: s.bytes,
 		}
 	}

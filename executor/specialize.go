@@ -93,8 +93,10 @@ func (s settings) passes(fn *ir.FuncOp) rewrite.Pipeline {
 	)
 	if s.backend != nil {
 		passes = append(passes, simplify(preparations()))
+	} else {
+		passes = append(passes, simplify(portablePreparations()))
 	}
-	return append(passes, rewrite.CSE())
+	return append(passes, rewrite.CSE(), s.lowerToRoutines(fn))
 }
 
 // lowerQuantized leaves a program only integers in place of quantized types, if it has

@@ -47,7 +47,7 @@ func (op *CompareOp) Infer() ([]*ir.Type, error) {
 }
 
 var relations = [...]kernel.Relation{
-	EQ: kernel.Equal, NE: kernel.NotEqual, LT: kernel.Less, GT: kernel.Less, LE: kernel.LessOrEqual, GE: kernel.LessOrEqual,
+	EQ: kernel.Equal, NE: kernel.NotEqual, LT: kernel.Less, GT: kernel.Greater, LE: kernel.LessOrEqual, GE: kernel.GreaterOrEqual,
 }
 
 func (op *CompareOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -57,9 +57,6 @@ func (op *CompareOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, err
 	x, y := in[0], in[1]
 	if op.Type == CompareTotalOrder && x.DType() != tensor.String {
 		x, y = kernel.TotalOrder(x), kernel.TotalOrder(y)
-	}
-	if op.Direction == GT || op.Direction == GE {
-		x, y = y, x
 	}
 	return one(kernel.Compare(relations[op.Direction], x, y))
 }

@@ -164,12 +164,12 @@ func (op *ConvolutionOp) convolve(env *ir.Env, owner ir.Op, x, weights *tensor.T
 		return nil, err
 	}
 	return one(kernel.Convolve(kernel.Convolution{
-		Input:         append(append([]int{d.InputBatch}, d.InputSpatial...), d.InputFeature),
-		Output:        append(append([]int{d.OutputBatch}, d.OutputSpatial...), d.OutputFeature),
+		Input:         kernel.Pixels(d.InputBatch, d.InputSpatial, d.InputFeature),
+		Output:        kernel.Pixels(d.OutputBatch, d.OutputSpatial, d.OutputFeature),
 		Kernel:        append(slices.Clip(d.KernelSpatial), d.KernelInputFeature, d.KernelOutputFeature),
 		Window:        kernelWindow(op.window(ir.TypeOf(weights)).dims()),
 		FeatureGroups: op.FeatureGroupCount, BatchGroups: op.BatchGroupCount,
-	}, x, weights, elem.DType()))
+	}, x.Shape(), weights.Shape(), elem.DType()).Apply(elem.DType(), x, weights))
 }
 
 // DynamicConvOp is a [ConvolutionOp] whose padding is an operand: a matrix with

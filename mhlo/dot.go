@@ -131,11 +131,12 @@ func (d DotDimensionNumbers) eval(op ir.Op, in []*tensor.Tensor) ([]*tensor.Tens
 		return nil, err
 	}
 	lhs, rhs := factor(in[0], d.LHSBatching, d.LHSContracting), factor(in[1], d.RHSBatching, d.RHSContracting)
-	return []*tensor.Tensor{kernel.Dot(lhs, rhs, productElem(op).DType())}, nil
+	dtype := productElem(op).DType()
+	return one(kernel.Dot(lhs, rhs, dtype).Apply(dtype, in...))
 }
 
 func factor(x *tensor.Tensor, batch, contracted []int) kernel.Factor {
-	return kernel.Factor{Tensor: x, Batch: batch, Free: intlist.Others(x.Rank(), batch, contracted), Contracted: contracted}
+	return kernel.Factor{Shape: x.Shape(), Batch: batch, Contracted: contracted}
 }
 
 // DotOp is the product of two vectors or matrices, or one of each.

@@ -45,7 +45,7 @@ func (op *RaggedDotOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, e
 		groups.Outer = r.outerAxes(in[0].Rank())
 	}
 	lhs, rhs := factor(in[0], d.LHSBatching, d.LHSContracting), factor(in[1], d.RHSBatching, d.RHSContracting)
-	return one(groups.Dot(lhs, rhs, productElem(op).DType()))
+	return one(groups.Dot(in[0], in[1], lhs, rhs, productElem(op).DType()))
 }
 
 // outerAxes returns the dimensions of LHS that come before the ragged one. The

@@ -115,10 +115,11 @@ func (op *ReduceOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, er
 	if err != nil {
 		return nil, err
 	}
+	if monoid, ok := monoidOf(op.Body); ok {
+		x := inputs[0]
+		return one(kernel.Reduce(monoid, x.Shape(), x.DType(), op.Dimensions).Apply(x.DType(), x, inits[0]))
+	}
 	kept, reduced := intlist.Others(in[0].Rank(), op.Dimensions), slices.Clone(op.Dimensions)
 	slices.Sort(reduced)
-	if monoid, ok := monoidOf(op.Body); ok {
-		return []*tensor.Tensor{kernel.Reduce(monoid, inputs[0], inits[0], kept, reduced)}, nil
-	}
 	return kernel.ReduceWith(lanes(env, op.Body), inputs, inits, kept, reduced)
 }

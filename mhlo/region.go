@@ -68,23 +68,7 @@ func monoidOf(body *ir.Region) (kernel.Monoid, bool) {
 	if !ok {
 		return 0, false
 	}
-	dtype := op.ResultAt(0).Type().DType()
-	isReal := dtype.IsPlain() && !dtype.IsComplex()
-	switch op.(type) {
-	case *AddOp:
-		return kernel.Sum, isReal
-	case *MultiplyOp:
-		return kernel.Product, isReal
-	case *MaximumOp:
-		return kernel.Greatest, isReal
-	case *MinimumOp:
-		return kernel.Least, isReal
-	case *OrOp:
-		return kernel.Greatest, dtype == tensor.Bool
-	case *AndOp:
-		return kernel.Least, dtype == tensor.Bool
-	}
-	return 0, false
+	return kernel.MonoidNamed(op.OpName(), op.ResultAt(0).Type().DType())
 }
 
 // signatureOf returns what a region takes and returns. It must be one block that

@@ -184,7 +184,8 @@ func (op *ReduceWindowOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tens
 		return nil, err
 	}
 	if monoid, ok := monoidOf(op.Body); ok {
-		return []*tensor.Tensor{kernel.ReduceWindow(monoid, inputs[0], inits[0], window)}, nil
+		x := inputs[0]
+		return one(kernel.ReduceWindow(monoid, x.Shape(), x.DType(), window).Apply(x.DType(), x, inits[0]))
 	}
 	return kernel.ReduceWindowWith(lanes(env, op.Body), inputs, inits, window)
 }

@@ -5,19 +5,30 @@ import (
 	"github.com/tfir/tfir/tensor"
 )
 
-// arranged is [Transpose] that leaves x alone when no element would move.
-func arranged(x *tensor.Tensor, permutation []int) *tensor.Tensor {
+// Arranged is [Transpose] that leaves x alone when no element would move, or the permutation is nil.
+func Arranged(x *tensor.Tensor, permutation []int) *tensor.Tensor {
+	switch {
+	case permutation == nil:
+		return x
+	case Moves(x.Shape(), permutation):
+		return Transpose(x, permutation)
+	}
+	return shaped(x, sizesOf(x, permutation)...)
+}
+
+// Moves reports whether a transposition changes the order of the elements.
+func Moves(dims, permutation []int) bool {
 	last := -1
 	for _, axis := range permutation {
-		if x.Shape()[axis] == 1 {
+		if dims[axis] == 1 {
 			continue
 		}
 		if axis < last {
-			return Transpose(x, permutation)
+			return true
 		}
 		last = axis
 	}
-	return shaped(x, sizesOf(x, permutation)...)
+	return false
 }
 
 // shaped is Reshape for dimensions that are known to fit.

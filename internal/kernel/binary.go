@@ -34,11 +34,17 @@ func Binary(f BinaryFunc, x, y *tensor.Tensor) *tensor.Tensor {
 	if isNarrowFloat(dtype) {
 		return Convert(Binary(f, widen(x), widen(y)), dtype)
 	}
-	if dtype == tensor.Bool && f == Add {
+	out := zerosLike(x, dtype)
+	binary(f, spanOf(out), spanOf(x), spanOf(y))
+	return out
+}
+
+// binary is [Binary] for any dtype but the narrow floats.
+func binary(f BinaryFunc, out, x, y span) {
+	if out.dtype == tensor.Bool && f == Add {
 		f = Or
 	}
-	out := zerosLike(x, dtype)
-	switch dtype.Storage() {
+	switch out.dtype.Storage() {
 	case tensor.I8:
 		binaryIntegers[int8](f, out, x, y)
 	case tensor.I16:
@@ -56,19 +62,19 @@ func Binary(f BinaryFunc, x, y *tensor.Tensor) *tensor.Tensor {
 	case tensor.U64:
 		binaryIntegers[uint64](f, out, x, y)
 	case tensor.F32:
-		binaryFloats(f, Words[float32](out), Words[float32](x), Words[float32](y))
+		binarySingles(f, words[float32](out), words[float32](x), words[float32](y))
 	case tensor.F64:
-		binaryFloats(f, Words[float64](out), Words[float64](x), Words[float64](y))
+		binaryFloats(f, words[float64](out), words[float64](x), words[float64](y))
 	case tensor.C64:
 		if f == Multiply {
-			multiplySingles(Words[complex64](out), Words[complex64](x), Words[complex64](y))
+			multiplySingles(words[complex64](out), words[complex64](x), words[complex64](y))
 		} else {
-			binaryComplex(f, Words[complex64](out), Words[complex64](x), Words[complex64](y))
+			binaryComplex(f, words[complex64](out), words[complex64](x), words[complex64](y))
 		}
 	case tensor.C128:
-		binaryComplex(f, Words[complex128](out), Words[complex128](x), Words[complex128](y))
+		binaryComplex(f, words[complex128](out), words[complex128](x), words[complex128](y))
 	}
-	return wrap(out)
+	wrap(out)
 }
 
 // binaryNumbers does the functions that Go writes alike for all numbers.
@@ -151,9 +157,9 @@ func binaryComplex[T complexNumber](f BinaryFunc, out, x, y []T) {
 	}
 }
 
-func binaryIntegers[T integer](f BinaryFunc, result, lhs, rhs *tensor.Tensor) {
-	out, width := Words[T](result), result.DType().Bits()
-	x, y, mask := Words[T](lhs)[:len(out)], Words[T](rhs)[:len(out)], ones(width)
+func binaryIntegers[T integer](f BinaryFunc, result, lhs, rhs span) {
+	out, width := words[T](result), result.dtype.Bits()
+	x, y, mask := words[T](lhs)[:len(out)], words[T](rhs)[:len(out)], ones(width)
 	switch f {
 	case Divide:
 		for i := range out {

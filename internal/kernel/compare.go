@@ -2,8 +2,7 @@ package kernel
 
 import "github.com/tfir/tfir/tensor"
 
-// Relation is what a comparison asks. The mirror images of [Less] and
-// [LessOrEqual] are had by swapping the operands.
+// Relation is what a comparison asks.
 type Relation uint8
 
 // The relations.
@@ -12,14 +11,26 @@ const (
 	NotEqual
 	Less
 	LessOrEqual
+	Greater
+	GreaterOrEqual
 )
 
 // Compare reports for each pair of elements whether the relation holds. NaN is
 // unordered, and complex numbers are ordered by real, then imaginary, part.
 func Compare(r Relation, x, y *tensor.Tensor) *tensor.Tensor {
-	result := zerosLike(x, tensor.Bool)
-	out := Words[bool](result)
-	switch x, y := widen(x), widen(y); x.DType().Storage() {
+	if x.DType() == tensor.C64 {
+		x, y = Convert(x, tensor.C128), Convert(y, tensor.C128)
+	}
+	out := zerosLike(x, tensor.Bool)
+	compare(r, Words[bool](out), spanOf(widen(x)), spanOf(widen(y)))
+	return out
+}
+
+func compare(r Relation, out []bool, x, y span) {
+	if r >= Greater {
+		r, x, y = r-Greater+Less, y, x
+	}
+	switch x.dtype.Storage() {
 	case tensor.I8:
 		compareReals[int8](r, out, x, y)
 	case tensor.I16:
@@ -41,15 +52,14 @@ func Compare(r Relation, x, y *tensor.Tensor) *tensor.Tensor {
 	case tensor.F64:
 		compareReals[float64](r, out, x, y)
 	case tensor.String:
-		compareOrdered(r, out, tensor.Data[string](x), tensor.Data[string](y))
-	case tensor.C64, tensor.C128:
-		compareComplex(r, out, Words[complex128](Convert(x, tensor.C128)), Words[complex128](Convert(y, tensor.C128)))
+		compareOrdered(r, out, words[string](x), words[string](y))
+	case tensor.C128:
+		compareComplex(r, out, words[complex128](x), words[complex128](y))
 	}
-	return result
 }
 
-func compareReals[T realNumber](r Relation, out []bool, lhs, rhs *tensor.Tensor) {
-	compareOrdered(r, out, Words[T](lhs), Words[T](rhs))
+func compareReals[T realNumber](r Relation, out []bool, lhs, rhs span) {
+	compareOrdered(r, out, words[T](lhs), words[T](rhs))
 }
 
 func compareOrdered[T realNumber | string](r Relation, out []bool, x, y []T) {
@@ -113,14 +123,18 @@ func orderedBits[T int32 | int64](x *tensor.Tensor) *tensor.Tensor {
 // Select returns onTrue's element where pred is true and onFalse's elsewhere.
 // pred has their shape, or is a scalar.
 func Select(pred, onTrue, onFalse *tensor.Tensor) *tensor.Tensor {
-	mask := Words[uint8](pred)
-	if len(mask) == 1 {
+	if mask := Words[uint8](pred); len(mask) == 1 {
 		return [2]*tensor.Tensor{onFalse, onTrue}[mask[0]]
 	}
 	out := zerosLike(onTrue, onTrue.DType())
-	switch dtype := out.DType(); {
+	selectInto(spanOf(out), spanOf(pred), spanOf(onTrue), spanOf(onFalse))
+	return out
+}
+
+func selectInto(out, pred, onTrue, onFalse span) {
+	switch dtype, mask := out.dtype, words[uint8](pred); {
 	case dtype == tensor.String:
-		choose(tensor.Data[string](out), mask, tensor.Data[string](onTrue), tensor.Data[string](onFalse))
+		choose(words[string](out), mask, words[string](onTrue), words[string](onFalse))
 	case dtype.Size() == 1:
 		blend[uint8](out, mask, onTrue, onFalse)
 	case dtype.Size() == 2:
@@ -128,18 +142,17 @@ func Select(pred, onTrue, onFalse *tensor.Tensor) *tensor.Tensor {
 	case dtype.Size() == 4:
 		blend[uint32](out, mask, onTrue, onFalse)
 	case dtype == tensor.C64:
-		choose(Words[complex64](out), mask, Words[complex64](onTrue), Words[complex64](onFalse))
+		choose(words[complex64](out), mask, words[complex64](onTrue), words[complex64](onFalse))
 	case dtype == tensor.C128:
-		choose(Words[complex128](out), mask, Words[complex128](onTrue), Words[complex128](onFalse))
+		choose(words[complex128](out), mask, words[complex128](onTrue), words[complex128](onFalse))
 	default:
 		blend[uint64](out, mask, onTrue, onFalse)
 	}
-	return out
 }
 
 // blend selects without a branch, which real data would mispredict half the time.
-func blend[T integer](result *tensor.Tensor, mask []uint8, onTrue, onFalse *tensor.Tensor) {
-	out, x, y := Words[T](result)[:len(mask)], Words[T](onTrue)[:len(mask)], Words[T](onFalse)[:len(mask)]
+func blend[T integer](result span, mask []uint8, onTrue, onFalse span) {
+	out, x, y := words[T](result)[:len(mask)], words[T](onTrue)[:len(mask)], words[T](onFalse)[:len(mask)]
 	for i, bit := range mask {
 		out[i] = y[i] ^ (x[i]^y[i])&-T(bit)
 	}

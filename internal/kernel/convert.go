@@ -22,67 +22,77 @@ func Convert(x *tensor.Tensor, to tensor.DType) *tensor.Tensor {
 		return Convert(Real(x), to)
 	case to.IsComplex():
 		return Complex(Convert(x, to.Real()), zerosLike(x, to.Real()))
-	case isNarrowFloat(from):
-		return Convert(decodeFloats(x), to)
+	case isNarrowFloat(from) && to != tensor.F32:
+		return Convert(widen(x), to)
 	}
 	out := zerosLike(x, to)
-	switch x.DType().Storage() {
-	case tensor.I8:
-		convertReals(out, Words[int8](x))
-	case tensor.I16:
-		convertReals(out, Words[int16](x))
-	case tensor.I32:
-		convertReals(out, Words[int32](x))
-	case tensor.I64:
-		convertReals(out, Words[int64](x))
-	case tensor.Bool, tensor.U8:
-		convertReals(out, Words[uint8](x))
-	case tensor.U16:
-		convertReals(out, Words[uint16](x))
-	case tensor.U32:
-		convertReals(out, Words[uint32](x))
-	case tensor.U64:
-		convertReals(out, Words[uint64](x))
-	case tensor.F32:
-		convertReals(out, Words[float32](x))
-	case tensor.F64:
-		convertReals(out, Words[float64](x))
-	}
-	return wrap(out)
+	convert(spanOf(out), spanOf(x))
+	return out
 }
 
-func convertReals[S realNumber](out *tensor.Tensor, x []S) {
-	to := out.DType()
+// convert is [Convert] between real dtypes. Narrow floats can only become f32.
+func convert(out, x span) {
+	if isNarrowFloat(x.dtype) {
+		decodeFloats(words[float32](out), x)
+		return
+	}
+	switch x.dtype.Storage() {
+	case tensor.I8:
+		convertReals(out, words[int8](x))
+	case tensor.I16:
+		convertReals(out, words[int16](x))
+	case tensor.I32:
+		convertReals(out, words[int32](x))
+	case tensor.I64:
+		convertReals(out, words[int64](x))
+	case tensor.Bool, tensor.U8:
+		convertReals(out, words[uint8](x))
+	case tensor.U16:
+		convertReals(out, words[uint16](x))
+	case tensor.U32:
+		convertReals(out, words[uint32](x))
+	case tensor.U64:
+		convertReals(out, words[uint64](x))
+	case tensor.F32:
+		convertReals(out, words[float32](x))
+	case tensor.F64:
+		convertReals(out, words[float64](x))
+	}
+	wrap(out)
+}
+
+func convertReals[S realNumber](out span, x []S) {
+	to := out.dtype
 	if isNarrowFloat(to) {
 		encodeFloats(out, x)
 		return
 	}
 	switch to.Storage() {
 	case tensor.Bool:
-		nonzero := Words[bool](out)[:len(x)]
+		nonzero := words[bool](out)[:len(x)]
 		for i, v := range x {
 			nonzero[i] = v != 0
 		}
 	case tensor.I8:
-		toIntegers(Words[int8](out), x, to)
+		toIntegers(words[int8](out), x, to)
 	case tensor.I16:
-		toIntegers(Words[int16](out), x, to)
+		toIntegers(words[int16](out), x, to)
 	case tensor.I32:
-		toIntegers(Words[int32](out), x, to)
+		toIntegers(words[int32](out), x, to)
 	case tensor.I64:
-		toIntegers(Words[int64](out), x, to)
+		toIntegers(words[int64](out), x, to)
 	case tensor.U8:
-		toIntegers(Words[uint8](out), x, to)
+		toIntegers(words[uint8](out), x, to)
 	case tensor.U16:
-		toIntegers(Words[uint16](out), x, to)
+		toIntegers(words[uint16](out), x, to)
 	case tensor.U32:
-		toIntegers(Words[uint32](out), x, to)
+		toIntegers(words[uint32](out), x, to)
 	case tensor.U64:
-		toIntegers(Words[uint64](out), x, to)
+		toIntegers(words[uint64](out), x, to)
 	case tensor.F32:
-		cast(Words[float32](out), x)
+		cast(words[float32](out), x)
 	case tensor.F64:
-		cast(Words[float64](out), x)
+		cast(words[float64](out), x)
 	}
 }
 
@@ -112,50 +122,55 @@ func toIntegers[D integer, S realNumber](out []D, x []S, to tensor.DType) {
 			out[i] = highest
 		case v > float64(lowest):
 			out[i] = D(v)
-		case !math.IsNaN(v):
+		case math.IsNaN(v):
+			out[i] = 0
+		default:
 			out[i] = lowest
 		}
 	}
 }
 
-// decodeFloats returns narrow floats as f32.
-func decodeFloats(x *tensor.Tensor) *tensor.Tensor {
-	result := zerosLike(x, tensor.F32)
-	switch out := Words[float32](result); x.DType() {
+func decodeFloats(out []float32, x span) {
+	switch x.dtype {
 	case tensor.F16:
-		for i, v := range Words[tensor.Float16](x) {
+		for i, v := range words[tensor.Float16](x) {
 			out[i] = v.Float32()
 		}
 	case tensor.BF16:
-		for i, v := range Words[tensor.BFloat16](x) {
+		for i, v := range words[tensor.BFloat16](x) {
 			out[i] = v.Float32()
 		}
 	default:
-		for i, v := range x.Bytes() {
-			out[i] = float32(x.DType().FloatFromBits(uint64(v)))
+		for i, v := range words[uint8](x) {
+			out[i] = float32(x.dtype.FloatFromBits(uint64(v)))
 		}
 	}
-	return result
 }
 
 // encodeFloats rounds x, once, to the narrow floats of out.
-func encodeFloats[S realNumber](out *tensor.Tensor, x []S) {
+func encodeFloats[S realNumber](out span, x []S) {
 	singles, fromF32 := any(x).([]float32)
-	switch to := out.DType(); {
+	switch to := out.dtype; {
 	case fromF32 && to == tensor.F16:
-		halves := Words[tensor.Float16](out)
+		halves := words[tensor.Float16](out)
 		for i, v := range singles {
 			halves[i] = float16.Fromfloat32(v)
 		}
 	case fromF32 && to == tensor.BF16:
-		halves := Words[tensor.BFloat16](out)
+		halves := words[tensor.BFloat16](out)
 		for i, v := range singles {
 			halves[i] = roundToBFloat16(v)
 		}
+	case to.Size() == 2:
+		roundEach(words[uint16](out), x, to)
 	default:
-		for i, v := range x {
-			out.SetBitsAt(i, to.FloatBits(float64(v)))
-		}
+		roundEach(words[uint8](out), x, to)
+	}
+}
+
+func roundEach[D uint8 | uint16, S realNumber](out []D, x []S, to tensor.DType) {
+	for i, v := range x {
+		out[i] = D(to.FloatBits(float64(v)))
 	}
 }
 
@@ -184,7 +199,8 @@ func Bitcast(x *tensor.Tensor, to tensor.DType, dims []int) *tensor.Tensor {
 	for i := range len(dst) * toBits {
 		dst[i/toBits] |= src[i/fromBits] >> (i % fromBits) & 1 << (i % toBits)
 	}
-	return wrap(out)
+	wrap(spanOf(out))
+	return out
 }
 
 // ReducePrecision rounds floats to those of a format with the given field

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"unsafe"
+
 	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/tensor"
 )
@@ -14,101 +16,118 @@ type Convolution struct {
 	FeatureGroups, BatchGroups int
 }
 
-// Convolve returns the convolution of input with weights, as dtype.
-func Convolve(c Convolution, input, weights *tensor.Tensor, dtype tensor.DType) *tensor.Tensor {
-	wide, last := accumulator(dtype), input.Rank()-1
-	x, w := arranged(Convert(input, wide), c.Input), Convert(weights, wide)
-	plan := convolver{
-		sliding: slide(c.Window, x.Shape()[1:last]), Convolution: c,
-		batch: x.Shape()[0] / c.BatchGroups, inputs: x.Shape()[last], outputs: w.Shape()[c.Kernel[last]],
+// Pixels returns the layout of an input or an output.
+func Pixels(batch int, spatial []int, feature int) []int {
+	return joined([]int{batch}, spatial, []int{feature})
+}
+
+// Convolve returns the plan of the convolution of an input with weights, for a result of dtype.
+func Convolve(c Convolution, input, weights tensor.Shape, dtype tensor.DType) Plan {
+	x, last := intlist.Pick(input, c.Input), len(input)-1
+	v := convolver{
+		sliding: slide(c.Window, x[1:last]), Convolution: c,
+		batch: x[0] / c.BatchGroups, inputs: x[last], outputs: weights[c.Kernel[last]],
 	}
-	out := tensor.Zeros(wide, joined([]int{plan.batch}, plan.positions, []int{plan.outputs})...)
-	if out.Len() > 0 && w.Len() > 0 {
-		map[tensor.DType]func(convolver, *tensor.Tensor, *tensor.Tensor, *tensor.Tensor){
-			tensor.I32: convolve[int32], tensor.I64: convolve[int64], tensor.U64: convolve[uint64],
-			tensor.F32: convolve[float32], tensor.F64: convolve[float64],
-			tensor.C64: convolve[complex64], tensor.C128: convolve[complex128],
-		}[wide](plan, out, x, w)
+	plan := Plan{
+		DType: accumulator(dtype), Orders: [][]int{c.Input, c.Kernel},
+		Dims: joined([]int{v.batch}, v.positions, []int{v.outputs}), Restore: intlist.Inverse(c.Output),
 	}
-	return arranged(Convert(out, dtype), intlist.Inverse(c.Output))
+	v.lens = [3]int{tensor.Shape(plan.Dims).Len(), input.Len(), weights.Len()}
+	switch {
+	case v.lens[0] == 0 || v.lens[2] == 0:
+	case c.FeatureGroups > 1 && c.FeatureGroups == v.inputs && v.taps.Len() <= longestDot:
+		plan.Routine = map[tensor.DType]func(convolver) Routine{
+			tensor.I32: depthwise[int32], tensor.I64: depthwise[int64], tensor.U64: depthwise[uint64],
+			tensor.F32: depthwise[float32], tensor.F64: depthwise[float64],
+			tensor.C64: depthwise[complex64], tensor.C128: depthwise[complex128],
+		}[plan.DType](v)
+	default:
+		p := v.product()
+		if p.byColumn {
+			plan.Orders[1] = joined(c.Kernel[last:], c.Kernel[:last])
+		}
+		plan.Routine = p.routine(plan.DType)
+	}
+	return plan
 }
 
 type convolver struct {
 	Convolution
 	*sliding
-	batch           int // of the result
-	inputs, outputs int // features
+	batch           int    // of the result
+	inputs, outputs int    // features
+	lens            [3]int // of the result, the input and the weights
 }
 
-// patchBudget is how many elements of patches are gathered for one product.
-const patchBudget = 1 << 18
-
-// convolve gathers the patch under the window at each position into a row of a
-// matrix, a bounded block at a time, and multiplies that by the weights.
-func convolve[T anySum](c convolver, result, input, weights *tensor.Tensor) {
-	out, x, last := tensor.Data[T](result), tensor.Data[T](input), len(c.Kernel)-1
-	if c.FeatureGroups > 1 && c.FeatureGroups == c.inputs && c.taps.Len() <= longestDot {
-		convolveDepthwise(c, out, x, tensor.Data[T](arranged(weights, c.Kernel)))
-		return
+// product has a batch for each group, and as a row of A the patch under the window at a position.
+func (c convolver) product() product {
+	groups, features, positions := c.FeatureGroups*c.BatchGroups, c.inputs/c.FeatureGroups, c.positions.Len()
+	p := product{
+		batches: groups, m: c.batch * positions, n: c.outputs / groups,
+		taps: c.taps.Len(), run: features, step: 1, ldb: c.outputs, ldc: c.outputs, lens: c.lens,
 	}
-	groups, features := c.FeatureGroups*c.BatchGroups, c.inputs/c.FeatureGroups
-	p := product{n: c.outputs / groups, k: c.taps.Len() * features, ldb: c.outputs, ldc: c.outputs}
-	order, groupStep := c.Kernel, p.n
-	if p.byColumn = needsColumns(weights, p.n); p.byColumn {
-		order, groupStep, p.ldb = joined(c.Kernel[last:], c.Kernel[:last]), p.n*p.k, p.k
+	image, width, groupStep := c.input.Len()*c.inputs, p.n, p.n
+	if k := p.taps * p.run; p.n < shortRow && k >= shortRow {
+		p.byColumn, p.ldb, groupStep = true, k, p.n*k
 	}
-	w := tensor.Data[T](arranged(weights, order))
-
-	positions, image := c.positions.Len(), c.input.Len()*c.inputs
-	rows := c.batch * positions
-	block := min(rows, max(patchBudget/p.k, 1))
-	patches, sources := make([]T, block*p.k), make([]int, c.taps.Len())
-	p.lda = p.k
-	for group := range groups {
-		firstImage, firstFeature := group%c.BatchGroups*c.batch, group%c.FeatureGroups*features
-		for start := 0; start < rows; start += block {
-			p.m = min(block, rows-start)
-			for i := range p.m {
-				row := start + i
-				c.under(sources, row%positions)
-				base := (firstImage+row/positions)*image + firstFeature
-				for tap, source := range sources {
-					if patch := patches[i*p.k+tap*features:][:features]; source == padding {
-						clear(patch)
-					} else {
-						copy(patch, x[base+source*c.inputs:])
-					}
-				}
-			}
-			gemm(p, out[start*c.outputs+group*p.n:], patches, w[group*groupStep:])
-		}
-	}
-}
-
-// convolveDepthwise is for groups of one feature, whose matrices would be a
-// column wide. It runs along the features instead.
-func convolveDepthwise[T anySum](c convolver, out, x, w []T) {
-	positions, image, multiplier := c.positions.Len(), c.input.Len()*c.inputs, c.outputs/c.inputs
-	sources, zeros := make([]int, c.taps.Len()), make([]T, c.inputs)
-	for row := range c.batch * positions {
-		sums := out[row*c.outputs:][:c.outputs]
-		c.under(sources, row%positions)
-		for tap, source := range sources {
-			pixel, weights := zeros, w[tap*c.outputs:][:len(sums)]
+	p.origins = func(group int) (int, int) { return group * groupStep, group * width }
+	p.runs = func(starts []int, group, row int) {
+		base := (group%c.BatchGroups*c.batch+row/positions)*image + group%c.FeatureGroups*features
+		c.under(starts, row%positions)
+		for tap, source := range starts {
 			if source != padding {
-				pixel = x[row/positions*image+source*c.inputs:]
-			}
-			if multiplier == 1 {
-				for f, v := range pixel[:len(sums)] {
-					sums[f] += v * weights[f]
-				}
-				continue
-			}
-			for f, v := range pixel[:c.inputs] {
-				for j := f * multiplier; j < (f+1)*multiplier; j++ {
-					sums[j] += v * weights[j]
-				}
+				starts[tap] = base + source*c.inputs
 			}
 		}
+	}
+	return p
+}
+
+// depthwise is for groups of one feature, whose matrices would be a column wide.
+// It runs along the features instead, and its points are the pixels of the result.
+func depthwise[T anySum](c convolver) Routine {
+	positions, taps, image, zeros := c.positions.Len(), c.taps.Len(), c.input.Len()*c.inputs, make([]T, c.inputs)
+	run := func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+		out, x, w := sliceAt[T](buffers[0], c.lens[0]), sliceAt[T](buffers[1], c.lens[1]), sliceAt[T](buffers[2], c.lens[2])
+		sources := carve[int](&scratch, taps)
+		for row := first; row < first+count; row++ {
+			sums, pixels := out[row*c.outputs:][:c.outputs], x[row/positions*image:]
+			pixel := func(tap int) []T {
+				if sources[tap] == padding {
+					return zeros
+				}
+				return pixels[sources[tap]*c.inputs:][:c.inputs]
+			}
+			clear(sums)
+			c.under(sources, row%positions)
+			tap := 0
+			for ; tap+3 <= taps && c.outputs == c.inputs; tap += 3 {
+				addThreeTaps(sums, pixel(tap), pixel(tap+1), pixel(tap+2), w[tap*c.outputs:])
+			}
+			for ; tap < taps; tap++ {
+				addTap(sums, pixel(tap), w[tap*c.outputs:])
+			}
+		}
+	}
+	return Routine{c.batch * positions, float64(c.lens[0]) * float64(taps), roomFor[int](taps), run}
+}
+
+// addTap adds a pixel times its weights to sums, which has some for each feature.
+func addTap[T anySum](sums, x, w []T) {
+	multiplier := len(sums) / len(x)
+	for first := range multiplier {
+		for f, v := range x {
+			sums[f*multiplier+first] += v * w[f*multiplier+first]
+		}
+	}
+}
+
+// addThreeTaps is [addTap] thrice, for one sum to a feature, which it loads and stores once.
+func addThreeTaps[T anySum](sums, x, y, z, w []T) {
+	n := len(sums)
+	x, y, z = x[:n], y[:n], z[:n]
+	wx, wy, wz := w[:n], w[n:][:n], w[2*n:][:n]
+	for f, sum := range sums {
+		sums[f] = sum + x[f]*wx[f] + y[f]*wy[f] + z[f]*wz[f]
 	}
 }

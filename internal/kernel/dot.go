@@ -1,128 +1,86 @@
 package kernel
 
 import (
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/gonum"
-
+	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/tensor"
 )
 
-// Factor is an operand of [Dot], with each of its dimensions in one of three roles.
+// Factor is an operand of [Dot]. Its other dimensions are free.
 type Factor struct {
-	*tensor.Tensor
-	Batch, Free, Contracted []int
+	Shape             tensor.Shape
+	Batch, Contracted []int
 }
 
-// Dot returns the sums of products over the contracted dimensions, as dtype. The
-// result has the batch dimensions, then the free ones of lhs, then those of rhs.
-func Dot(lhs, rhs Factor, dtype tensor.DType) *tensor.Tensor {
-	batch, rows, columns := sizesOf(lhs.Tensor, lhs.Batch), sizesOf(lhs.Tensor, lhs.Free), sizesOf(rhs.Tensor, rhs.Free)
-	if lhs.Len() == 0 || rhs.Len() == 0 {
-		return tensor.Zeros(dtype, joined(batch, rows, columns)...)
+// Dot returns the plan of the sums of products over the contracted dimensions, for a
+// result of dtype. That has the batch dimensions, then the free ones of lhs, then those of rhs.
+func Dot(lhs, rhs Factor, dtype tensor.DType) Plan {
+	plan := Plan{
+		DType: accumulator(dtype), Orders: make([][]int, 2),
+		Dims: joined(lhs.sizes(lhs.Batch), lhs.sizes(lhs.free()), rhs.sizes(rhs.free())),
 	}
-	wide := accumulator(dtype)
-	a, b := Convert(lhs.Tensor, wide), Convert(rhs.Tensor, wide)
-	p := product{m: rows.Len(), n: columns.Len(), k: sizesOf(a, lhs.Contracted).Len()}
-	p.lda, p.ldb, p.ldc = p.k, p.n, p.n
-	order := joined(rhs.Batch, rhs.Contracted, rhs.Free)
-	storedByColumn := len(rhs.Contracted) > 0 && rhs.Contracted[len(rhs.Contracted)-1] == rhs.Rank()-1
-	if p.byColumn = storedByColumn || needsColumns(b, p.n); p.byColumn {
-		order, p.ldb = joined(rhs.Batch, rhs.Free, rhs.Contracted), p.k
-	}
-	a, b = arranged(a, joined(lhs.Batch, lhs.Free, lhs.Contracted)), arranged(b, order)
-
-	out := tensor.Zeros(wide, joined(batch, rows, columns)...)
-	map[tensor.DType]func(product, *tensor.Tensor, *tensor.Tensor, *tensor.Tensor){
-		tensor.I32: multiplyBatches[int32], tensor.I64: multiplyBatches[int64], tensor.U64: multiplyBatches[uint64],
-		tensor.F32: multiplyBatches[float32], tensor.F64: multiplyBatches[float64],
-		tensor.C64: multiplyBatches[complex64], tensor.C128: multiplyBatches[complex128],
-	}[wide](p, out, a, b)
-	return Convert(out, dtype)
-}
-
-func multiplyBatches[T anySum](p product, out, lhs, rhs *tensor.Tensor) {
-	a, b, c := tensor.Data[T](lhs), tensor.Data[T](rhs), tensor.Data[T](out)
-	for ; len(c) > 0; a, b, c = a[p.m*p.k:], b[p.k*p.n:], c[p.m*p.n:] {
-		gemm(p, c, a, b)
-	}
-}
-
-// product describes C += A·B, where A is m×k and B is k×n. The rows of each lie
-// ld elements apart; with byColumn it is B's transpose that is stored.
-type product struct {
-	m, n, k       int
-	lda, ldb, ldc int
-	byColumn      bool
-}
-
-// needsColumns reports whether b, with n columns, must be stored by column. By row
-// is faster, but only gonum has that form, it is slow for short rows, and it skips
-// the zeros in A, which would hide 0 × NaN.
-func needsColumns(b *tensor.Tensor, n int) bool {
-	const shortRow = 16
 	switch {
-	case n >= shortRow && b.DType() == tensor.F32:
-		return !allFinite(tensor.Data[float32](b))
-	case n >= shortRow && b.DType() == tensor.F64:
-		return !allFinite(tensor.Data[float64](b))
-	}
-	return true
-}
-
-func allFinite[T float32 | float64](values []T) bool {
-	for _, x := range values {
-		if x*0 != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// longestDot is the most products that are summed in a row. Longer sums are
-// halved, so that their rounding error grows with the logarithm of their length.
-const longestDot = 4096
-
-// gemm computes p into c, which holds zeros.
-func gemm[T anySum](p product, c, a, b []T) {
-	if p.k > longestDot {
-		first, second, skip := p, p, p.k/2
-		first.k, second.k, second.ldc = skip, p.k-skip, p.n
-		if !p.byColumn {
-			skip *= p.ldb
-		}
-		rest := make([]T, p.m*p.n)
-		gemm(first, c, a, b)
-		gemm(second, rest, a[first.k:], b[skip:])
-		for i := range p.m {
-			addTo(c[i*p.ldc:][:p.n], rest[i*p.n:])
-		}
-		return
-	}
-	form := blas.NoTrans
-	if p.byColumn {
-		form = blas.Trans
-	}
-	switch out := any(c).(type) {
-	case []float32:
-		gonum.Implementation{}.Sgemm(blas.NoTrans, form, p.m, p.n, p.k, 1, any(a).([]float32), p.lda, any(b).([]float32), p.ldb, 1, out, p.ldc)
-	case []float64:
-		gonum.Implementation{}.Dgemm(blas.NoTrans, form, p.m, p.n, p.k, 1, any(a).([]float64), p.lda, any(b).([]float64), p.ldb, 1, out, p.ldc)
+	case lhs.Shape.Len() == 0 || rhs.Shape.Len() == 0:
+	case rhs.sizes(rhs.free()).Len() == 1 && lhs.sizes(lhs.free()).Len() > 1:
+		// The transposed product has the same elements, and reads the matrix where it lies.
+		var p product
+		p, plan.Orders[1], plan.Orders[0] = productOf(rhs, lhs)
+		p.swapped = true
+		plan.Routine = p.routine(plan.DType)
 	default:
-		for i := range p.m {
-			row := a[i*p.lda:][:p.k]
-			for j := range p.n {
-				var sum T
-				for l, y := range b[j*p.ldb:][:len(row)] {
-					sum += row[l] * y
-				}
-				c[i*p.ldc+j] = sum
-			}
-		}
+		var p product
+		p, plan.Orders[0], plan.Orders[1] = productOf(lhs, rhs)
+		plan.Routine = p.routine(plan.DType)
 	}
+	return plan
 }
 
-func addTo[T anySum](sums, x []T) {
-	for i, v := range x[:len(sums)] {
-		sums[i] += v
+// productOf returns the product of a and b, and how each must be transposed for it, if at all.
+func productOf(a, b Factor) (p product, orderA, orderB []int) {
+	const fewRows = 8 // for which transposing B does not pay
+	p = product{
+		batches: a.sizes(a.Batch).Len(), m: a.sizes(a.free()).Len(), n: b.sizes(b.free()).Len(),
+		taps: 1, run: a.sizes(a.Contracted).Len(),
 	}
+	p.ldc, p.lens = p.n, [3]int{p.batches * p.m * p.n, a.Shape.Len(), b.Shape.Len()}
+	if len(a.loops(a.Contracted)) > 1 {
+		orderA = joined(a.Batch, a.free(), a.Contracted)
+		a = a.transposed(orderA)
+	}
+	p.byColumn = p.run >= shortRow && (p.n < shortRow || p.m < fewRows && b.isContiguous(b.Contracted))
+	outer, inner := b.Contracted, b.free()
+	if p.byColumn {
+		outer, inner = inner, outer
+	}
+	p.ldb = b.loops(outer)[0].from
+	if len(b.loops(outer)) > 1 || !b.isContiguous(inner) {
+		orderB, p.ldb = joined(b.Batch, outer, inner), b.sizes(inner).Len()
+		b = b.transposed(orderB)
+	}
+
+	rows, batchesOfA, batchesOfB := a.loops(a.free()), a.loops(a.Batch), b.loops(b.Batch)
+	size := p.m * p.n
+	p.step = a.loops(a.Contracted)[0].from
+	p.runs = func(starts []int, batch, row int) { starts[0] = offsetAt(batchesOfA, batch) + offsetAt(rows, row) }
+	p.origins = func(batch int) (int, int) { return offsetAt(batchesOfB, batch), batch * size }
+	return p, orderA, orderB
+}
+
+func (f Factor) free() []int { return intlist.Others(len(f.Shape), f.Batch, f.Contracted) }
+
+func (f Factor) sizes(axes []int) tensor.Shape { return intlist.Pick(f.Shape, axes) }
+
+// loops returns those that read along the axes.
+func (f Factor) loops(axes []int) []loop {
+	sizes := f.sizes(axes)
+	return coalesce(sizes, sizes.Strides(), intlist.Pick(f.Shape.Strides(), axes))
+}
+
+func (f Factor) isContiguous(axes []int) bool {
+	loops := f.loops(axes)
+	return len(loops) == 1 && loops[0].from == 1
+}
+
+func (f Factor) transposed(order []int) Factor {
+	place := intlist.Inverse(order)
+	return Factor{f.sizes(order), intlist.Pick(place, f.Batch), intlist.Pick(place, f.Contracted)}
 }

@@ -25,16 +25,15 @@ func widen(x *tensor.Tensor) *tensor.Tensor {
 	return x
 }
 
-// wrap brings the elements of a new tensor of 2- or 4-bit integers, which were
-// computed as bytes, back into range. It leaves other tensors alone.
-func wrap(x *tensor.Tensor) *tensor.Tensor {
-	switch dtype := x.DType(); dtype {
+// wrap brings 2- or 4-bit integers, which were computed as bytes, back into range.
+// It leaves other elements alone.
+func wrap(x span) {
+	switch x.dtype {
 	case tensor.I2, tensor.I4:
-		keepLowBits(Words[int8](x), dtype.Bits())
+		keepLowBits(words[int8](x), x.dtype.Bits())
 	case tensor.U2, tensor.U4:
-		keepLowBits(Words[uint8](x), dtype.Bits())
+		keepLowBits(words[uint8](x), x.dtype.Bits())
 	}
-	return x
 }
 
 func keepLowBits[T int8 | uint8](x []T, bits int) {

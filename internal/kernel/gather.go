@@ -114,13 +114,13 @@ func Gather(x, indices *tensor.Tensor, g Indexing, dims []int) *tensor.Tensor {
 	}
 	loops := coalesce(p.dims, p.stackStrides, p.operandStrides)
 	if len(loops) > 1 || loops[0].to == 1 || len(p.inStack) < stripWidth {
-		moveEach(out, p.inStack, x, p.inOperand, loops)
+		moveEach(spanOf(out), p.inStack, spanOf(x), p.inOperand, loops)
 		return out
 	}
 	// The windows are columns of the result, so go across them to stay in the cache.
 	column := loops[0]
 	for range column.n {
-		moveEach(out, p.inStack, x, p.inOperand, []loop{{1, 1, 1}})
+		moveEach(spanOf(out), p.inStack, spanOf(x), p.inOperand, []loop{{1, 1, 1}})
 		for i := range p.inStack {
 			p.inStack[i] += column.to
 			p.inOperand[i] += column.from

@@ -55,7 +55,7 @@ func Serially(f Lanes, results []tensor.DType) Lanes {
 func ReduceWith(f Lanes, inputs, inits []*tensor.Tensor, kept, reduced []int) ([]*tensor.Tensor, error) {
 	dims, n := sizesOf(inputs[0], kept), sizesOf(inputs[0], reduced).Len()
 	lanes := dims.Len()
-	rows := each(inputs, func(x *tensor.Tensor) *tensor.Tensor { return arranged(x, joined(reduced, kept)) })
+	rows := each(inputs, func(x *tensor.Tensor) *tensor.Tensor { return Arranged(x, joined(reduced, kept)) })
 	var leftovers [][]*tensor.Tensor // the last row of each level with an odd count
 	var err error
 	for ; n > 0 && err == nil; n /= 2 {

@@ -68,7 +68,7 @@ func Adjoint(x *tensor.Tensor) *tensor.Tensor {
 func multiplyMatrices(a, b *tensor.Tensor) *tensor.Tensor {
 	batch := intlist.Span(0, a.Rank()-2)
 	rows, cols := []int{len(batch)}, []int{len(batch) + 1}
-	return Dot(Factor{a, batch, rows, cols}, Factor{b, batch, cols, rows}, a.DType())
+	return Dot(Factor{a.Shape(), batch, cols}, Factor{b.Shape(), batch, rows}, a.DType()).Apply(a.DType(), a, b)
 }
 
 // resized returns a copy of each matrix, cut or padded with zeros to a size.

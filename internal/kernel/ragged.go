@@ -33,16 +33,16 @@ func (b box) in(x *tensor.Tensor) window {
 	return w
 }
 
-// Dot is [Dot] group by group. Rows that are in no group give zeros.
-func (r Ragged) Dot(lhs, rhs Factor, dtype tensor.DType) *tensor.Tensor {
+// Dot is [Dot] of x and y, group by group. Rows that are in no group give zeros.
+func (r Ragged) Dot(x, y *tensor.Tensor, lhs, rhs Factor, dtype tensor.DType) *tensor.Tensor {
 	groups := r.Sizes.Shape()[r.Sizes.Rank()-1]
-	kept, columns := joined(lhs.Batch, lhs.Free), slices.DeleteFunc(slices.Clone(rhs.Free), func(axis int) bool { return axis == r.GroupAxis })
+	kept, columns := joined(lhs.Batch, lhs.free()), slices.DeleteFunc(rhs.free(), func(axis int) bool { return axis == r.GroupAxis })
 	var leading []int
 	if r.GroupAxis < 0 {
 		leading = []int{groups}
 	}
-	out := tensor.Zeros(accumulator(dtype), joined(leading, sizesOf(lhs.Tensor, kept), sizesOf(rhs.Tensor, columns))...)
-	left, right, target := whole(lhs.Tensor), whole(rhs.Tensor), whole(out)
+	out := tensor.Zeros(accumulator(dtype), joined(leading, sizesOf(x, kept), sizesOf(y, columns))...)
+	left, right, target := whole(x), whole(y), whole(out)
 	// narrow restricts a dimension of lhs, and those that run along with it.
 	narrow := func(axis, start, size int) {
 		left.narrow(axis, start, size)
@@ -53,7 +53,7 @@ func (r Ragged) Dot(lhs, rhs Factor, dtype tensor.DType) *tensor.Tensor {
 			target.narrow(len(leading)+i, start, size)
 		}
 	}
-	outer, start := sizesOf(lhs.Tensor, r.Outer), 0
+	outer, start := sizesOf(x, r.Outer), 0
 	for i, wanted := range Indices(r.Sizes) {
 		if i%groups == 0 {
 			start = 0
@@ -61,7 +61,7 @@ func (r Ragged) Dot(lhs, rhs Factor, dtype tensor.DType) *tensor.Tensor {
 				narrow(r.Outer[d], i/groups/stride%outer[d], 1)
 			}
 		}
-		size := int(min(wanted, int64(lhs.Shape()[r.Axis]-start)))
+		size := int(min(wanted, int64(lhs.Shape[r.Axis]-start)))
 		if size <= 0 {
 			continue
 		}
@@ -71,9 +71,9 @@ func (r Ragged) Dot(lhs, rhs Factor, dtype tensor.DType) *tensor.Tensor {
 		} else {
 			right.narrow(r.GroupAxis, i%groups, 1)
 		}
-		a, b := lhs, rhs
-		a.Tensor, b.Tensor = read(lhs.Tensor, left.in(lhs.Tensor), left.dims), read(rhs.Tensor, right.in(rhs.Tensor), right.dims)
-		sum := Binary(Add, read(out, target.in(out), target.dims), shaped(Dot(a, b, out.DType()), target.dims...))
+		plan := Dot(Factor{left.dims, lhs.Batch, lhs.Contracted}, Factor{right.dims, rhs.Batch, rhs.Contracted}, dtype)
+		part := plan.Apply(out.DType(), read(x, left.in(x), left.dims), read(y, right.in(y), right.dims))
+		sum := Binary(Add, read(out, target.in(out), target.dims), shaped(part, target.dims...))
 		move(out, target.in(out), sum, whole(sum).in(sum), target.dims)
 	}
 	return Convert(out, dtype)

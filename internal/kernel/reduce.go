@@ -1,6 +1,9 @@
 package kernel
 
 import (
+	"math/bits"
+	"unsafe"
+
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/internal/intlist"
@@ -18,46 +21,63 @@ const (
 	Least
 )
 
-// Reduce combines init with the elements of x along the reduced dimensions, which
-// are sorted. The result has the kept ones.
-func Reduce(m Monoid, x, init *tensor.Tensor, kept, reduced []int) *tensor.Tensor {
-	wide := accumulator(x.DType())
-	out := filled(Convert(init, wide), sizesOf(x, kept)...)
-	if x.Len() > 0 {
-		// Reduced dimensions that lie together stay where they are.
-		split := 0
-		if len(reduced) > 0 {
-			split, _ = slices.BinarySearch(kept, reduced[len(reduced)-1])
-		}
-		rows := arranged(Convert(x, wide), joined(kept[:split], reduced, kept[split:]))
-		map[tensor.DType]func(Monoid, *tensor.Tensor, *tensor.Tensor, int, int){
-			tensor.I32: reduceMiddle[int32], tensor.I64: reduceMiddle[int64], tensor.U64: reduceMiddle[uint64],
-			tensor.F32: reduceMiddle[float32], tensor.F64: reduceMiddle[float64],
-		}[wide](m, out, rows, sizesOf(x, reduced).Len(), sizesOf(x, kept[split:]).Len())
+// Reduce returns the plan that combines a scalar, its second operand, with the elements
+// of its first along the reduced dimensions. The result has the others.
+func Reduce(m Monoid, shape tensor.Shape, dtype tensor.DType, dimensions []int) Plan {
+	kept := intlist.Others(len(shape), dimensions)
+	reduced := intlist.Others(len(shape), kept)
+	// Reduced dimensions that lie together stay where they are.
+	split := 0
+	if len(reduced) > 0 {
+		split, _ = slices.BinarySearch(kept, reduced[len(reduced)-1])
 	}
-	return Convert(out, x.DType())
+	count := func(axes []int) int { return tensor.Shape(intlist.Pick(shape, axes)).Len() }
+	plan := Plan{DType: accumulator(dtype), Orders: [][]int{joined(kept[:split], reduced, kept[split:]), nil}, Dims: intlist.Pick(shape, kept)}
+	if count(kept) > 0 {
+		plan.Routine = map[tensor.DType]func(Monoid, int, int, int) Routine{
+			tensor.I32: reducing[int32], tensor.I64: reducing[int64], tensor.U64: reducing[uint64],
+			tensor.F32: reducing[float32], tensor.F64: reducing[float64],
+		}[plan.DType](m, count(kept[:split]), count(reduced), count(kept[split:]))
+	}
+	return plan
 }
 
-// reduceMiddle combines an input of shape [outer, n, inner] into [outer, inner].
-func reduceMiddle[T realSum](m Monoid, result, input *tensor.Tensor, n, inner int) {
-	for out, x := tensor.Data[T](result), tensor.Data[T](input); len(out) > 0; out, x = out[inner:], x[n*inner:] {
-		if inner == 1 {
-			out[0] = foldRow(m, out[0], x[:n])
-		} else {
-			foldRows(m, out[:inner], 0, n, func(i int) []T { return x[i*inner:] })
+// reducing combines an input of shape [outer, n, inner] into [outer, inner], a block at each point.
+func reducing[T realSum](m Monoid, outer, n, inner int) Routine {
+	width := evenly(inner, blockLen, 1)
+	across, spareLen := ceilDiv(inner, width), width*halvings(n)
+	run := func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+		out, x, init := sliceAt[T](buffers[0], outer*inner), sliceAt[T](buffers[1], outer*n*inner), *(*T)(buffers[2])
+		spare := carve[T](&scratch, spareLen)
+		for point := first; point < first+count; point++ {
+			if inner == 1 {
+				out[point] = foldRow(m, init, x[point*n:][:n])
+				continue
+			}
+			row, left := point/across, point%across*width
+			acc := out[row*inner+left:][:min(width, inner-left)]
+			fill(acc, init)
+			foldRows(m, acc, spare, 0, n, func(i int) []T { return x[(row*n+i)*inner+left:] })
 		}
 	}
+	return Routine{outer * across, float64(outer*inner) * float64(n+1), roomFor[T](spareLen), run}
 }
 
 // longestRun is the most values that are summed in a row. Longer sums are halved,
 // so that their rounding error grows with the logarithm of their length.
 const longestRun = 128
 
+// halvings returns how deep the halving of a sum of n values can go.
+func halvings(n int) int { return bits.Len(uint(n / longestRun)) }
+
 func foldRow[T realSum](m Monoid, acc T, x []T) T {
 	switch half := len(x) / 2; {
 	case m == Sum && len(x) > longestRun:
 		return foldRow(m, acc, x[:half]) + foldRow(m, x[half], x[half+1:])
 	case m == Sum:
+		for ; len(x) >= 8; x = x[8:] { // a tree, so that few additions wait for the last
+			acc += ((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7]))
+		}
 		for _, v := range x {
 			acc += v
 		}
@@ -83,12 +103,13 @@ func foldRow[T realSum](m Monoid, acc T, x []T) T {
 	return acc
 }
 
-// foldRows combines the rows in [from, to) into acc, element by element.
-func foldRows[T realSum](m Monoid, acc []T, from, to int, row func(i int) []T) {
+// foldRows combines the rows in [from, to) into acc, element by element. spare has
+// room for as many partial sums as there are [halvings].
+func foldRows[T realSum](m Monoid, acc, spare []T, from, to int, row func(i int) []T) {
 	if middle := (from + to) / 2; m == Sum && to-from > longestRun {
-		rest := slices.Clone(row(middle)[:len(acc)])
-		foldRows(m, acc, from, middle, row)
-		foldRows(m, rest, middle+1, to, row)
+		foldRows(m, acc, spare, from, middle, row)
+		rest := spare[:copy(spare[:len(acc)], row(middle))]
+		foldRows(m, rest, spare[len(rest):], middle+1, to, row)
 		addTo(acc, rest)
 		return
 	}
@@ -112,9 +133,9 @@ func foldRows[T realSum](m Monoid, acc []T, from, to int, row func(i int) []T) {
 	}
 }
 
-// ReduceWindow combines init with the elements under the window at each position.
-// Padding counts as init.
-func ReduceWindow(m Monoid, x, init *tensor.Tensor, window []WindowDim) *tensor.Tensor {
+// ReduceWindow returns the plan that combines a scalar, its second operand, with the
+// elements of its first under the window at each position. Padding counts as that scalar.
+func ReduceWindow(m Monoid, shape tensor.Shape, dtype tensor.DType, window []WindowDim) Plan {
 	// Dimensions along which nothing slides go last, where they make long rows.
 	var moving, still []int
 	var windows []WindowDim
@@ -125,29 +146,38 @@ func ReduceWindow(m Monoid, x, init *tensor.Tensor, window []WindowDim) *tensor.
 			moving, windows = append(moving, d), append(windows, w)
 		}
 	}
-	wide, order, s := accumulator(x.DType()), joined(moving, still), slide(windows, sizesOf(x, moving))
-	out := filled(Convert(init, wide), joined(s.positions, sizesOf(x, still))...)
-	if out.Len() > 0 {
-		map[tensor.DType]func(Monoid, *sliding, *tensor.Tensor, *tensor.Tensor){
-			tensor.I32: pool[int32], tensor.I64: pool[int64], tensor.U64: pool[uint64],
-			tensor.F32: pool[float32], tensor.F64: pool[float64],
-		}[wide](m, s, out, arranged(Convert(x, wide), order))
+	order, s, row := joined(moving, still), slide(windows, intlist.Pick(shape, moving)), tensor.Shape(intlist.Pick(shape, still))
+	plan := Plan{DType: accumulator(dtype), Orders: [][]int{order, nil}, Dims: joined(s.positions, row), Restore: intlist.Inverse(order)}
+	if tensor.Shape(plan.Dims).Len() > 0 {
+		plan.Routine = map[tensor.DType]func(Monoid, *sliding, int) Routine{
+			tensor.I32: pooling[int32], tensor.I64: pooling[int64], tensor.U64: pooling[uint64],
+			tensor.F32: pooling[float32], tensor.F64: pooling[float64],
+		}[plan.DType](m, s, row.Len())
 	}
-	return arranged(Convert(out, x.DType()), intlist.Inverse(order))
+	return plan
 }
 
-func pool[T realSum](m Monoid, s *sliding, result, input *tensor.Tensor) {
-	out, x, positions := tensor.Data[T](result), tensor.Data[T](input), s.positions.Len()
-	inner := len(out) / positions
-	sources, inits := make([]int, s.taps.Len()), slices.Clone(out[:inner])
-	row := func(tap int) []T {
-		if sources[tap] == padding {
-			return inits
+// pooling has a point for each position, where it combines rows of inner elements.
+func pooling[T realSum](m Monoid, s *sliding, inner int) Routine {
+	positions, taps := s.positions.Len(), s.taps.Len()
+	spareLen := inner * halvings(taps)
+	run := func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+		out, x := sliceAt[T](buffers[0], positions*inner), sliceAt[T](buffers[1], s.input.Len()*inner)
+		sources, inits, spare := carve[int](&scratch, taps), carve[T](&scratch, inner), carve[T](&scratch, spareLen)
+		fill(inits, *(*T)(buffers[2]))
+		row := func(tap int) []T {
+			if sources[tap] == padding {
+				return inits
+			}
+			return x[sources[tap]*inner:]
 		}
-		return x[sources[tap]*inner:]
+		for position := first; position < first+count; position++ {
+			acc := out[position*inner:][:inner]
+			copy(acc, inits)
+			s.under(sources, position)
+			foldRows(m, acc, spare, 0, taps, row)
+		}
 	}
-	for position := range positions {
-		s.under(sources, position)
-		foldRows(m, out[position*inner:][:inner], 0, len(sources), row)
-	}
+	scratch := roomFor[int](taps) + roomFor[T](inner) + roomFor[T](spareLen)
+	return Routine{positions, 2 * float64(positions*inner) * float64(taps), scratch, run}
 }

@@ -20,7 +20,7 @@ func Scan(f Lanes, inputs, inits []*tensor.Tensor, axis int, reverse bool) ([]*t
 		step, flipped = func(later, earlier []*tensor.Tensor) ([]*tensor.Tensor, error) { return f.on(earlier, later) }, []int{0}
 	}
 	dims := sizesOf(inputs[0], order)
-	rows := each(inputs, func(x *tensor.Tensor) *tensor.Tensor { return Reverse(arranged(x, order), flipped) })
+	rows := each(inputs, func(x *tensor.Tensor) *tensor.Tensor { return Reverse(Arranged(x, order), flipped) })
 	rows, err := scanRows(step, rows, dims[0], dims[1:].Len())
 	if err == nil {
 		rows, err = f.on(each(inits, func(init *tensor.Tensor) *tensor.Tensor { return filled(init, rows[0].Shape()...) }), rows)
@@ -29,7 +29,7 @@ func Scan(f Lanes, inputs, inits []*tensor.Tensor, axis int, reverse bool) ([]*t
 		return nil, err
 	}
 	return each(rows, func(x *tensor.Tensor) *tensor.Tensor {
-		return arranged(Reverse(shaped(x, dims...), flipped), intlist.Inverse(order))
+		return Arranged(Reverse(shaped(x, dims...), flipped), intlist.Inverse(order))
 	}), nil
 }
 

@@ -71,7 +71,7 @@ func (s *Scatter) Assign(x, updates *tensor.Tensor) *tensor.Tensor {
 	for i, row := range s.rows {
 		to, from = append(to, row.to), append(from, row.from)
 		if i+1 == len(s.rows) || s.rows[i+1].n != row.n {
-			moveEach(out, to, updates, from, []loop{{row.n, s.toStep, s.fromStep}})
+			moveEach(spanOf(out), to, spanOf(updates), from, []loop{{row.n, s.toStep, s.fromStep}})
 			to, from = to[:0], from[:0]
 		}
 	}
@@ -126,7 +126,7 @@ func (s *Scatter) Combine(f Lanes, inputs, updates []*tensor.Tensor) ([]*tensor.
 		lanes := offsetsOf([]int{len(r.to)}, []int{1})
 		pick := func(x *tensor.Tensor, offsets []int) *tensor.Tensor {
 			picked := tensor.Zeros(x.DType(), len(offsets))
-			moveEach(picked, lanes, x, offsets, single)
+			moveEach(spanOf(picked), lanes, spanOf(x), offsets, single)
 			return picked
 		}
 		args := make([]*tensor.Tensor, 2*len(outs))
@@ -138,7 +138,7 @@ func (s *Scatter) Combine(f Lanes, inputs, updates []*tensor.Tensor) ([]*tensor.
 			return nil, err
 		}
 		for i, out := range outs {
-			moveEach(out, r.to, combined[i], lanes, single)
+			moveEach(spanOf(out), r.to, spanOf(combined[i]), lanes, single)
 		}
 	}
 	return outs, nil

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"unsafe"
+
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/tensor"
@@ -60,17 +62,36 @@ func Pad(x, value *tensor.Tensor, low, interior, dims []int) *tensor.Tensor {
 
 // Concatenate returns the parts, of which there is at least one, joined along an axis.
 func Concatenate(parts []*tensor.Tensor, axis int) *tensor.Tensor {
-	dims := slices.Clone(parts[0].Shape())
-	for _, x := range parts[1:] {
-		dims[axis] += x.Shape()[axis]
+	shapes := make([]tensor.Shape, len(parts))
+	for i, x := range parts {
+		shapes[i] = x.Shape()
 	}
-	out := tensor.Zeros(parts[0].DType(), dims...)
-	to := windowOf(out, nil, nil)
-	for _, x := range parts {
-		move(out, to, x, windowOf(x, nil, nil), x.Shape())
-		to.offset += x.Shape()[axis] * to.strides[axis]
+	plan := Concatenation(shapes, parts[0].DType(), axis)
+	return plan.Fill(tensor.Zeros(plan.DType, plan.Dims...), parts...)
+}
+
+// Concatenation returns the plan of [Concatenate]. Its points are the indices before the axis.
+func Concatenation(parts []tensor.Shape, dtype tensor.DType, axis int) Plan {
+	dims, widths := slices.Clone(parts[0]), make([]int, len(parts))
+	dims[axis] = 0
+	for i, part := range parts {
+		dims[axis], widths[i] = dims[axis]+part[axis], part[axis:].Len()
 	}
-	return out
+	plan := Plan{DType: dtype, Orders: make([][]int, len(parts)), Dims: dims}
+	rows, width := dims[:axis].Len(), dims[axis:].Len()
+	run := func(buffers []unsafe.Pointer, _ []byte, first, count int) {
+		out, to := span{buffers[0], rows * width, dtype}, first*width
+		for i, n := range widths {
+			if n > 0 {
+				moveEach(out, []int{to}, span{buffers[1+i], rows * n, dtype}, []int{first * n}, []loop{{count, width, n}, {n, 1, 1}})
+			}
+			to += n
+		}
+	}
+	if dims.Len() > 0 {
+		plan.Routine = Routine{rows, float64(dims.Len())/4 + 10*float64(rows*len(parts)), 0, run}
+	}
+	return plan
 }
 
 // Iota returns a tensor whose elements are their own index along an axis.

@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/tfir/tfir/tensor"
+import (
+	"sync"
+
+	"github.com/tfir/tfir/tensor"
+)
 
 // WindowDim is how a window slides along one dimension. See mhlo.WindowDim.
 type WindowDim struct {
@@ -52,6 +56,7 @@ const padding = -1
 type sliding struct {
 	window                 []WindowDim
 	input, positions, taps tensor.Shape
+	offsets                func() []int // of each tap from the first, away from padding
 }
 
 func slide(window []WindowDim, input tensor.Shape) *sliding {
@@ -59,12 +64,41 @@ func slide(window []WindowDim, input tensor.Shape) *sliding {
 	for d, w := range window {
 		s.positions, s.taps = append(s.positions, w.Positions(input[d])), append(s.taps, w.Size)
 	}
+	s.offsets = sync.OnceValue(func() []int {
+		steps := input.Strides()
+		for d, w := range window {
+			if steps[d] *= w.WindowDilation; w.Reversed {
+				steps[d] = -steps[d]
+			}
+		}
+		return offsetsOf(s.taps, steps)
+	})
 	return s
 }
 
 // under sets dst to the input index under each tap of the window at one position.
 func (s *sliding) under(dst []int, position int) {
-	s.sources(dst, position, s.positions, s.taps, false)
+	corner, inside := s.corner(position)
+	if !inside {
+		s.sources(dst, position, s.positions, s.taps, false)
+		return
+	}
+	for tap, offset := range s.offsets() {
+		dst[tap] = corner + offset
+	}
+}
+
+// corner returns the input index under the first tap at a position, if no tap is on padding.
+func (s *sliding) corner(position int) (index int, inside bool) {
+	for d, stride := len(s.window)-1, 1; d >= 0; d-- {
+		w, here := &s.window[d], position%s.positions[d]
+		first := w.source(s.input[d], here, 0)
+		if w.BaseDilation > 1 || first == padding || w.source(s.input[d], here, w.Size-1) == padding {
+			return 0, false
+		}
+		index, position, stride = index+first*stride, position/s.positions[d], stride*s.input[d]
+	}
+	return index, true
 }
 
 // along sets dst to the input index under one tap of the window at each position.

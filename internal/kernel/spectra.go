@@ -188,3 +188,12 @@ func Ridge(a, b *tensor.Tensor, penalty float64) (x *tensor.Tensor, ok bool) {
 	}
 	return x, ok
 }
+
+func allFinite(values []float64) bool {
+	for _, x := range values {
+		if x*0 != 0 {
+			return false
+		}
+	}
+	return true
+}

@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"unsafe"
-
-	"github.com/tfir/tfir/tensor"
-)
+import "github.com/tfir/tfir/tensor"
 
 // Transpose returns x with dimension permutation[i] in place i.
 func Transpose(x *tensor.Tensor, permutation []int) *tensor.Tensor {
@@ -43,33 +39,33 @@ func read(x *tensor.Tensor, w window, dims []int) *tensor.Tensor {
 // move copies between windows of the given dimensions.
 func move(dst *tensor.Tensor, to window, src *tensor.Tensor, from window, dims []int) {
 	if tensor.Shape(dims).Len() > 0 {
-		moveEach(dst, []int{to.offset}, src, []int{from.offset}, coalesce(dims, to.strides, from.strides))
+		moveEach(spanOf(dst), []int{to.offset}, spanOf(src), []int{from.offset}, coalesce(dims, to.strides, from.strides))
 	}
 }
 
 // moveEach runs the loops of a copy from each pair of offsets in turn. Only the
 // size of an element matters, so a few loops serve every dtype.
-func moveEach(dst *tensor.Tensor, to []int, src *tensor.Tensor, from []int, loops []loop) {
-	switch dtype := dst.DType(); {
+func moveEach(dst span, to []int, src span, from []int, loops []loop) {
+	switch dtype := dst.dtype; {
 	case dtype == tensor.String:
-		moveWindows(tensor.Data[string](dst), to, tensor.Data[string](src), from, loops)
+		moveWindows(words[string](dst), to, words[string](src), from, loops)
 	case dtype == tensor.Tuple:
-		moveWindows(tensor.Data[*tensor.Tensor](dst), to, tensor.Data[*tensor.Tensor](src), from, loops)
+		moveWindows(words[*tensor.Tensor](dst), to, words[*tensor.Tensor](src), from, loops)
 	case dtype.Size() == 1:
-		moveWindows(Words[uint8](dst), to, Words[uint8](src), from, loops)
+		moveWindows(words[uint8](dst), to, words[uint8](src), from, loops)
 	case dtype.Size() == 2:
-		moveWindows(Words[uint16](dst), to, Words[uint16](src), from, loops)
+		moveWindows(words[uint16](dst), to, words[uint16](src), from, loops)
 	case dtype.Size() == 4:
-		moveWindows(Words[uint32](dst), to, Words[uint32](src), from, loops)
+		moveWindows(words[uint32](dst), to, words[uint32](src), from, loops)
 	case dtype.Size() == 8:
-		moveWindows(Words[[2]uint32](dst), to, Words[[2]uint32](src), from, loops)
+		moveWindows(words[[2]uint32](dst), to, words[[2]uint32](src), from, loops)
 	default:
-		moveWindows(Words[[2]uint64](dst), to, Words[[2]uint64](src), from, loops)
+		moveWindows(words[[2]uint64](dst), to, words[[2]uint64](src), from, loops)
 	}
 }
 
 func moveWindows[T any](dst []T, to []int, src []T, from []int, loops []loop) {
-	if loops[0].n == 1 {
+	if len(loops) == 1 && loops[0].n == 1 {
 		for i, offset := range to {
 			dst[offset] = src[from[i]]
 		}
@@ -78,11 +74,6 @@ func moveWindows[T any](dst []T, to []int, src []T, from []int, loops []loop) {
 	for i, offset := range to {
 		moveLoops(dst, offset, src, from[i], loops)
 	}
-}
-
-// Words returns the elements of a plain tensor as any type of their size.
-func Words[T any](t *tensor.Tensor) []T {
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(t.Bytes()))), t.Len())
 }
 
 // loop is one level of a copy: n steps, with the stride on each side.
@@ -104,6 +95,15 @@ func coalesce(dims, to, from []int) []loop {
 	return loops
 }
 
+// offsetAt returns where the loops read in their ith step.
+func offsetAt(loops []loop, i int) int {
+	offset := 0
+	for d := len(loops) - 1; d > 0; d-- {
+		offset, i = offset+i%loops[d].n*loops[d].from, i/loops[d].n
+	}
+	return offset + i*loops[0].from
+}
+
 func moveLoops[T any](dst []T, to int, src []T, from int, loops []loop) {
 	switch l := loops[0]; {
 	case len(loops) == 2 && l.from == 1 && loops[1].to == 1 && loops[1].from > stripWidth && loops[1].n > stripWidth:
@@ -112,17 +112,43 @@ func moveLoops[T any](dst []T, to int, src []T, from int, loops []loop) {
 		for i := range l.n {
 			moveLoops(dst, to+i*l.to, src, from+i*l.from, loops[1:])
 		}
-	case l.to == 1 && l.from == 1:
-		copy(dst[to:to+l.n], src[from:])
-	case l.to == 1 && l.from == 0:
-		row, value := dst[to:to+l.n], src[from]
-		for i := range row {
-			row[i] = value
-		}
-	default:
+	case l.to < 0 || l.from < 0:
 		for i := range l.n {
 			dst[to+i*l.to] = src[from+i*l.from]
 		}
+	default:
+		moveRow(dst[to:], l.to, src[from:], l.from, l.n)
+	}
+}
+
+// moveRow copies n elements with a stride on each side.
+func moveRow[T any](dst []T, to int, src []T, from, n int) {
+	switch {
+	case to == 1 && from == 1:
+		copy(dst[:n], src)
+	case to == 1 && from == 0:
+		fill(dst[:n], src[0])
+	case from == 1:
+		at := 0
+		for _, v := range src[:n] {
+			dst[at] = v
+			at += to
+		}
+	default:
+		for i := range n {
+			dst[i*to] = src[i*from]
+		}
+	}
+}
+
+// fill sets a few elements and then doubles them, as copying is vectorized.
+func fill[T any](dst []T, value T) {
+	done := min(len(dst), 16)
+	for i := range dst[:done] {
+		dst[i] = value
+	}
+	for done < len(dst) {
+		done += copy(dst[done:], dst[:done])
 	}
 }
 

@@ -45,7 +45,16 @@ func Unary(f UnaryFunc, x *tensor.Tensor) *tensor.Tensor {
 		return Convert(Unary(f, widen(x)), dtype)
 	}
 	out := zerosLike(x, dtype)
-	switch dtype.Storage() {
+	unary(f, spanOf(out), spanOf(x))
+	if f == Abs {
+		return Real(out)
+	}
+	return out
+}
+
+// unary is [Unary] for any dtype but the narrow floats, with a result of that dtype.
+func unary(f UnaryFunc, out, x span) {
+	switch out.dtype.Storage() {
 	case tensor.I8:
 		unaryIntegers[int8](f, out, x)
 	case tensor.I16:
@@ -63,23 +72,20 @@ func Unary(f UnaryFunc, x *tensor.Tensor) *tensor.Tensor {
 	case tensor.U64:
 		unaryIntegers[uint64](f, out, x)
 	case tensor.F32:
-		unaryFloats(f, Words[float32](out), Words[float32](x))
+		unarySingles(f, words[float32](out), words[float32](x))
 	case tensor.F64:
-		unaryFloats(f, Words[float64](out), Words[float64](x))
+		unaryFloats(f, words[float64](out), words[float64](x))
 	case tensor.C64:
-		unaryComplex(f, Words[complex64](out), Words[complex64](x))
+		unaryComplex(f, words[complex64](out), words[complex64](x))
 	case tensor.C128:
-		unaryComplex(f, Words[complex128](out), Words[complex128](x))
+		unaryComplex(f, words[complex128](out), words[complex128](x))
 	}
-	if f == Abs {
-		return wrap(Real(out))
-	}
-	return wrap(out)
+	wrap(out)
 }
 
-func unaryIntegers[T integer](f UnaryFunc, result, operand *tensor.Tensor) {
-	x, width := Words[T](operand), operand.DType().Bits()
-	out, mask := Words[T](result)[:len(x)], ones(width)
+func unaryIntegers[T integer](f UnaryFunc, result, operand span) {
+	x, width := words[T](operand), operand.dtype.Bits()
+	out, mask := words[T](result)[:len(x)], ones(width)
 	switch f {
 	case Abs:
 		for i, v := range x {

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/tfir/tfir/executor/internal/loop"
+	"github.com/tfir/tfir/internal/kernel"
 )
 
 // Backend is an instruction set that this machine can run.
@@ -33,6 +34,8 @@ type Kernel struct {
 	points int
 	entry  *byte
 	image  *image
+
+	portable *kernel.Routine // what runs instead, or nil
 }
 
 // image is executable memory, which is unmapped when its last kernel is garbage.
@@ -80,6 +83,10 @@ func (k *Kernel) Run(buffers []unsafe.Pointer, scratch *Scratch, first, count in
 	}
 	if len(scratch.memory) < k.object.Scratch {
 		scratch.memory = Allocate(k.object.Scratch)
+	}
+	if k.portable != nil {
+		k.portable.Run(buffers, scratch.memory, first, count)
+		return
 	}
 	header := (*loop.Header)(unsafe.Pointer(&scratch.memory[0]))
 	header.Count = int64(count)

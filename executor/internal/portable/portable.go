@@ -1,0 +1,80 @@
+// Package portable prepares the ops that get no native code, so that they run as kernels
+// do: on several cores, in planned memory, and without storing broadcasts.
+//
+// It replaces them by [Op]s, whose routines are the loops of the ops' own Eval methods.
+// What it leaves, such as gathers, sorts and anything of unknown shape, is evaluated.
+package portable
+
+import (
+	"slices"
+
+	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
+)
+
+// Op stands for the ops that a routine computes.
+type Op struct {
+	ir.Operation
+	Operands []*ir.Value
+	Result   *ir.Value `ir:"result"`
+	routine  kernel.Routine
+	main     ir.Op
+}
+
+// It is not pure, or routines with the same operands would pass for equal.
+var _ = ir.Define[Op]("executor.portable", ir.ExplicitTypes)
+
+// Routine returns what computes the result from the operands.
+func (op *Op) Routine() kernel.Routine { return op.routine }
+
+// Main returns the op whose result this one has taken over.
+func (op *Op) Main() ir.Op { return op.main }
+
+// Lower replaces the ops of a block that have routines, but for those that are native.
+func Lower(block *ir.Block, native func(ir.Op) bool) error {
+	l := lowering{b: builder.New(nil), native: native}
+	for _, op := range slices.Collect(block.Ops()) {
+		if l.wants(op) {
+			l.b.SetBefore(op)
+			l.b.SetLoc(op.Loc())
+			l.lowerPlanned(op)
+		}
+	}
+	l.lowerFormulas(block)
+	return l.b.Err()
+}
+
+// IsAlias reports whether op's result is its operand's elements as they lie.
+func IsAlias(op ir.Op) bool {
+	_, reshapes := op.(*mhlo.ReshapeOp)
+	return reshapes && hasPlainValues(op)
+}
+
+type lowering struct {
+	b      *builder.Builder
+	native func(ir.Op) bool
+}
+
+// wants reports whether op is not native, and has one result and only values that routines take.
+func (l lowering) wants(op ir.Op) bool { return hasPlainValues(op) && !l.native(op) }
+
+func hasPlainValues(op ir.Op) bool {
+	return op.NumResults() == 1 && isPlain(op.ResultAt(0)) &&
+		!slices.ContainsFunc(op.AllOperands(), func(v *ir.Value) bool { return !isPlain(v) })
+}
+
+// isPlain reports whether v has a static shape and some elements, which are just bytes.
+func isPlain(v *ir.Value) bool { return v.Type().Len() > 0 && v.Type().DType().IsPlain() }
+
+func (l lowering) create(main ir.Op, routine kernel.Routine, result *ir.Type, operands []*ir.Value) *ir.Value {
+	return builder.Create(l.b, &Op{Operands: operands, routine: routine, main: main}, result).Result
+}
+
+func replace(op ir.Op, v *ir.Value) {
+	op.ResultAt(0).ReplaceAllUsesWith(v)
+	ir.Erase(op)
+}
+
+func dimsOf(v *ir.Value) []int { return v.Type().Dims() }

@@ -1,0 +1,136 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/tfir/tfir/tensor"
+)
+
+// Formula is an elementwise expression of views of some operands, all of one shape. Its
+// routine works a block at a time, so neither a broadcast nor a partial result leaves the
+// cache. It has the loops of [Unary], [Binary] and the like, and so gives their bits.
+type Formula struct {
+	dims  []int
+	terms []term
+}
+
+// Term is a part of a [Formula].
+type Term int
+
+// term reads a view, or is a constant, or applies a function to earlier terms.
+type term struct {
+	dtype tensor.DType
+	view  *View
+	splat span // a block of the constant
+	args  []Term
+	apply func(out, x, y, z span)
+	cost  float64 // in cycles for an element
+}
+
+// View addresses elements of an operand: index i is at Offset + Σ i[d]·Strides[d].
+type View struct {
+	Operand int // counted from 0
+	Len     int // of the whole operand
+	Offset  int
+	Strides []int
+}
+
+// Thrashes reports whether a view of these dimensions is better copied by a routine of its
+// own than read in blocks, each of which would take one element from many cache lines.
+func (v View) Thrashes(dims []int) bool {
+	loops := coalesce(dims, tensor.Shape(dims).Strides(), v.Strides)
+	return loops[len(loops)-1].from > stripWidth && tensor.Shape(dims).Len() > 8*blockLen
+}
+
+// NewFormula returns a formula without terms, for a shape that is not empty. Its
+// functions take no complex numbers.
+func NewFormula(dims []int) *Formula { return &Formula{dims: dims} }
+
+func (f *Formula) add(t term) Term {
+	f.terms = append(f.terms, t)
+	return Term(len(f.terms) - 1)
+}
+
+func (f *Formula) call(dtype tensor.DType, cost float64, apply func(out, x, y, z span), args ...Term) Term {
+	return f.add(term{dtype: dtype, args: args, apply: apply, cost: cost})
+}
+
+// Load returns the elements of a view.
+func (f *Formula) Load(dtype tensor.DType, view View) Term {
+	return f.add(term{dtype: dtype, view: &view, cost: 0.25})
+}
+
+// Splat returns the one element of value everywhere.
+func (f *Formula) Splat(value *tensor.Tensor) Term {
+	return f.add(term{dtype: value.DType(), splat: spanOf(filled(value, min(tensor.Shape(f.dims).Len(), blockLen)))})
+}
+
+// Unary is [Unary].
+func (f *Formula) Unary(fn UnaryFunc, x Term) Term {
+	wide, cost := f.widen(x), 1.
+	if fn >= Sqrt {
+		cost = 5
+	}
+	y := f.call(f.terms[wide].dtype, cost, func(out, x, _, _ span) { unary(fn, out, x) }, wide)
+	return f.Convert(y, f.terms[x].dtype)
+}
+
+// Binary is [Binary].
+func (f *Formula) Binary(fn BinaryFunc, x, y Term) Term {
+	wide := f.widen(x)
+	z := f.call(f.terms[wide].dtype, 1, func(out, x, y, _ span) { binary(fn, out, x, y) }, wide, f.widen(y))
+	return f.Convert(z, f.terms[x].dtype)
+}
+
+// Clamp is [Clamp].
+func (f *Formula) Clamp(low, x, high Term) Term {
+	return f.Binary(Minimum, f.Binary(Maximum, x, low), high)
+}
+
+// Compare is [Compare].
+func (f *Formula) Compare(r Relation, x, y Term) Term {
+	return f.call(tensor.Bool, 1, func(out, x, y, _ span) { compare(r, words[bool](out), x, y) }, f.widen(x), f.widen(y))
+}
+
+// Select is [Select].
+func (f *Formula) Select(pred, onTrue, onFalse Term) Term {
+	return f.call(f.terms[onTrue].dtype, 1.5, selectInto, pred, onTrue, onFalse)
+}
+
+// Convert is [Convert].
+func (f *Formula) Convert(x Term, to tensor.DType) Term {
+	if f.terms[x].dtype == to {
+		return x
+	}
+	if from := f.terms[x].dtype; isNarrowFloat(from) && to != tensor.F32 {
+		x = f.widen(x)
+	}
+	return f.call(to, 1, func(out, x, _, _ span) { convert(out, x) }, x)
+}
+
+func (f *Formula) widen(x Term) Term {
+	if isNarrowFloat(f.terms[x].dtype) {
+		return f.Convert(x, tensor.F32)
+	}
+	return x
+}
+
+// Routine returns the routine that stores a term. Its points are blocks.
+func (f *Formula) Routine(result Term) Routine {
+	if t := f.terms[result]; t.view != nil {
+		return copying(t.dtype, f.dims, *t.view)
+	}
+	if t := f.terms[result]; t.apply == nil {
+		result = f.call(t.dtype, 0.25, func(out, x, _, _ span) { copy(out.bytes(), x.bytes()) }, result)
+	}
+	b := newBlocks(f.dims, f.terms[:result+1])
+	cycles := 0.
+	for _, t := range f.terms {
+		cycles += t.cost * float64(tensor.Shape(f.dims).Len())
+	}
+	return Routine{b.points(), cycles, b.scratch, func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+		for point := first; point < first+count; point++ {
+			b.compute(buffers, scratch, point, point == first)
+		}
+	}}
+}

@@ -1,0 +1,60 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/tfir/tfir/tensor"
+)
+
+// span is some elements in a row: all of a tensor, or a block of one. Unlike a
+// tensor, it can be made without allocating.
+type span struct {
+	data  unsafe.Pointer
+	len   int
+	dtype tensor.DType
+}
+
+func spanOf(t *tensor.Tensor) span {
+	data := unsafe.Pointer(unsafe.SliceData(t.Bytes()))
+	switch t.DType() {
+	case tensor.String:
+		data = unsafe.Pointer(unsafe.SliceData(tensor.Data[string](t)))
+	case tensor.Tuple:
+		data = unsafe.Pointer(unsafe.SliceData(tensor.Data[*tensor.Tensor](t)))
+	}
+	return span{data, t.Len(), t.DType()}
+}
+
+func (s span) bytes() []byte { return sliceAt[byte](s.data, s.len*s.dtype.Size()) }
+
+// words returns the elements of s as any type of their size.
+func words[T any](s span) []T { return sliceAt[T](s.data, s.len) }
+
+// Words returns the elements of a tensor as any type of their size.
+func Words[T any](t *tensor.Tensor) []T { return words[T](spanOf(t)) }
+
+func sliceAt[T any](data unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(data), n) }
+
+// carve takes n elements off the front of scratch memory, and leaves the rest aligned.
+func carve[T any](scratch *[]byte, n int) []T {
+	taken := (*scratch)[:roomFor[T](n)]
+	*scratch = (*scratch)[len(taken):]
+	return sliceAt[T](unsafe.Pointer(unsafe.SliceData(taken)), n)
+}
+
+// roomFor returns how many bytes [carve] takes.
+func roomFor[T any](n int) int {
+	const cacheLine = 64
+	var element T
+	return roundUp(n*int(unsafe.Sizeof(element)), cacheLine)
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func roundUp(a, multiple int) int { return ceilDiv(a, multiple) * multiple }
+
+// evenly returns the size of the fewest pieces, of at most limit and about equal,
+// that cover n. It is a multiple of unit if limit is, or else all of n.
+func evenly(n, limit, unit int) int {
+	return min(roundUp(ceilDiv(n, ceilDiv(n, limit)), unit), limit, n)
+}
