@@ -28,6 +28,16 @@ func Compare(b *builder.Builder, x, y *ir.Value, direction ComparisonDirection) 
 	return builder.Create(b, &CompareOp{LHS: x, RHS: y, Direction: direction}).Result
 }
 
+// CompareTotally is [Compare] with floats in their total order: -NaN, -Inf, the
+// negative numbers, -0, +0, the positive numbers, +Inf, +NaN.
+func CompareTotally(b *builder.Builder, x, y *ir.Value, direction ComparisonDirection) *ir.Value {
+	op := &CompareOp{LHS: x, RHS: y, Direction: direction}
+	if x.Type().DType().IsFloat() {
+		op.Type = CompareTotalOrder
+	}
+	return builder.Create(b, op).Result
+}
+
 // Comparing returns [Compare] in one direction, for what takes a [BinaryFunc].
 func Comparing(direction ComparisonDirection) BinaryFunc {
 	return func(b *builder.Builder, x, y *ir.Value) *ir.Value { return Compare(b, x, y, direction) }

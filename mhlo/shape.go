@@ -87,21 +87,7 @@ func ShapeOf(b *builder.Builder, x *ir.Value) *ir.Value {
 		b.Errorf("the shape of %v cannot be taken: it needs a known rank, and sizes that fit an i32", t)
 		return nil
 	}
-	if t.Static() {
-		return Constant(b, tensor.FromInts(tensor.I32, t.Dims(), t.Rank()))
-	}
-	sizes := make([]*ir.Value, t.Rank())
-	for d, size := range t.Dims() {
-		if size == ir.Dynamic {
-			sizes[d] = Reshape(b, GetDimensionSize(b, x, d), 1)
-		} else {
-			sizes[d] = Constant(b, tensor.Vector(int32(size)))
-		}
-	}
-	if len(sizes) == 1 {
-		return sizes[0]
-	}
-	return Concatenate(b, 0, sizes...)
+	return ShapeFrom(b, SizesOf(x)...)
 }
 
 // BroadcastLike returns v repeated to the shape of like, with its dimension i in

@@ -30,11 +30,7 @@ func Sort(b *builder.Builder, axis int, direction ComparisonDirection, inputs ..
 	op := &SortOp{Inputs: inputs, Dimension: axis, IsStable: true}
 	if len(inputs) > 0 {
 		op.Comparator = b.Region(comparatorTypes(inputs), func(args []*ir.Value) {
-			compare := &CompareOp{LHS: args[0], RHS: args[1], Direction: direction}
-			if args[0].Type().DType().IsFloat() {
-				compare.Type = CompareTotalOrder
-			}
-			Return(b, builder.Create(b, compare).Result)
+			Return(b, CompareTotally(b, args[0], args[1], direction))
 		})
 	}
 	return resultsOf(builder.Create(b, op), len(inputs))

@@ -28,8 +28,8 @@ var reduceRules = []rule{
 		return mhlo.Reduce(b, x, scalarLike(b, x, 0), mhlo.Or, axes...)
 	}),
 	reduction[*tf.EuclideanNormOp](euclideanNorm),
-	argReduction[*tf.ArgMaxOp](mhlo.Lowest, mhlo.Maximum),
-	argReduction[*tf.ArgMinOp](mhlo.Highest, mhlo.Minimum),
+	argReduction[*tf.ArgMaxOp](mhlo.Lowest, mhlo.ArgMax),
+	argReduction[*tf.ArgMinOp](mhlo.Highest, mhlo.ArgMin),
 	lower(static, func(op *tf.CumsumOp, rw *rewrite.Rewriter) error { return scan(op, &op.Scan, rw, 0, mhlo.Add) }, "axis"),
 	lower(static, func(op *tf.CumprodOp, rw *rewrite.Rewriter) error { return scan(op, &op.Scan, rw, 1, mhlo.Multiply) }, "axis"),
 	lower(static, func(op *tf.CumulativeLogsumexpOp, rw *rewrite.Rewriter) error {
@@ -60,23 +60,16 @@ func reduction[T interface {
 
 // withUnitAxes returns x with the given rank, and dimensions of size 1 at the axes.
 func withUnitAxes(b *builder.Builder, x *ir.Value, rank int, axes []int) *ir.Value {
-	dims, kept := intlist.Repeat(1, rank), otherAxes(rank, axes...)
-	for i, axis := range kept {
-		dims[axis] = x.Type().Dim(i)
+	if len(axes) == 0 || b.Err() != nil {
+		return x
 	}
-	if x.Type().Static() {
-		return reshape(b, x, dims...)
-	}
-	sizes := make([]*ir.Value, rank)
-	for axis := range sizes {
-		if i := slices.Index(kept, axis); i >= 0 {
-			sizes[axis] = reshape(b, mhlo.GetDimensionSize(b, x, i), 1)
-		} else {
-			sizes[axis] = mhlo.Constant(b, tensor.Vector[int32](1))
+	sizes := mhlo.SizesOf(x)
+	for axis := range rank {
+		if slices.Contains(axes, axis) {
+			sizes = slices.Insert(sizes, axis, mhlo.Fixed(1))
 		}
 	}
-	op := &mhlo.DynamicReshapeOp{Operand: x, OutputShape: mhlo.Concatenate(b, 0, sizes...)}
-	return builder.Create(b, op, x.Type().WithDims(dims...)).Result
+	return mhlo.ReshapeTo(b, x, sizes...)
 }
 
 func sum(b *builder.Builder, x *ir.Value, axes ...int) *ir.Value {
@@ -85,36 +78,13 @@ func sum(b *builder.Builder, x *ir.Value, axes ...int) *ir.Value {
 
 // mean sums integers in 64 bits. The mean of nothing is NaN, or 0 for integers.
 func mean(b *builder.Builder, x *ir.Value, axes ...int) *ir.Value {
-	dtype := x.Type().DType()
-	switch {
+	switch dtype := x.Type().DType(); {
 	case dtype.IsSigned():
 		x = mhlo.Convert(b, x, tensor.I64)
 	case dtype.IsUnsigned():
 		x = mhlo.Convert(b, x, tensor.U64)
 	}
-	total, known := sum(b, x, axes...), 1.0
-	var unknown []int
-	for _, axis := range axes {
-		if size := x.Type().Dim(axis); size == ir.Dynamic {
-			unknown = append(unknown, axis)
-		} else {
-			known *= float64(size)
-		}
-	}
-	if len(unknown) == 0 {
-		if dtype.IsInteger() {
-			known = max(known, 1)
-		}
-		return mhlo.Divide(b, total, mhlo.FullLike(b, total, known))
-	}
-	count := scalarLike(b, total, known)
-	for _, axis := range unknown {
-		count = mhlo.Multiply(b, count, mhlo.Convert(b, mhlo.GetDimensionSize(b, x, axis), total.Type().DType()))
-	}
-	if dtype.IsInteger() {
-		count = mhlo.Maximum(b, count, scalarLike(b, count, 1))
-	}
-	return mhlo.Divide(b, total, mhlo.BroadcastLike(b, count, total))
+	return mhlo.ReduceMean(b, widen(b, x), axes...)
 }
 
 func euclideanNorm(b *builder.Builder, x *ir.Value, axes ...int) *ir.Value {
@@ -125,10 +95,8 @@ func euclideanNorm(b *builder.Builder, x *ir.Value, axes ...int) *ir.Value {
 	return mhlo.Sqrt(b, total)
 }
 
-// argReduction returns the rule for a [tf.ArgReduction]. It finds the best value, then
-// the least index that holds it: two plain reductions vectorize, where one over pairs
-// would not. A NaN counts as the worst value.
-func argReduction[T ir.Op](worst func(*builder.Builder, tensor.DType) *ir.Value, better mhlo.BinaryFunc) rule {
+// argReduction returns the rule for a [tf.ArgReduction], to which a NaN is the worst value.
+func argReduction[T ir.Op](worst func(*builder.Builder, tensor.DType) *ir.Value, find func(*builder.Builder, *ir.Value, int) *ir.Value) rule {
 	return lower(static, func(op T, rw *rewrite.Rewriter) error {
 		b, x, t := rw.Builder, op.OperandAt(0), op.OperandAt(0).Type()
 		axis, err := axisIn(op.OperandAt(1), t.Rank())
@@ -138,14 +106,10 @@ func argReduction[T ir.Op](worst func(*builder.Builder, tensor.DType) *ir.Value,
 		if t.Dim(axis) == 0 {
 			return fmt.Errorf("axis %d of %v is empty", axis, t)
 		}
-		init := worst(b, t.DType())
 		if t.DType().IsFloat() {
-			x = mhlo.Select(b, isNaN(b, x), spread(b, init, t.Dims()), x)
+			x = mhlo.Select(b, isNaN(b, x), spread(b, worst(b, t.DType()), t.Dims()), x)
 		}
-		best := spread(b, mhlo.Reduce(b, x, init, better, axis), t.Dims(), otherAxes(t.Rank(), axis)...)
-		indices := t.WithDType(indexType(t.Dim(axis)))
-		found := mhlo.Select(b, mhlo.Compare(b, x, best, mhlo.EQ), mhlo.Iota(b, indices, axis), mhlo.Full(b, indices, float64(t.Dim(axis))))
-		return replaceConverted(op, rw, mhlo.ReduceMin(b, found, axis))
+		return replaceConverted(op, rw, find(b, x, axis))
 	}, "dimension")
 }
 

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
-	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
@@ -40,7 +39,7 @@ func shifted(b *builder.Builder, logits *ir.Value) *ir.Value {
 
 // overClasses repeats v along the last dimension of like.
 func overClasses(b *builder.Builder, v, like *ir.Value) *ir.Value {
-	return mhlo.BroadcastLike(b, v, like, intlist.Span(0, like.Type().Rank()-1)...)
+	return mhlo.BroadcastBack(b, v, like, like.Type().Rank()-1)
 }
 
 func sumOfClasses(b *builder.Builder, x *ir.Value) *ir.Value {
