@@ -247,6 +247,9 @@ func (op *SelectAndScatterOp) window() windowAttrs {
 	return windowAttrs{sizes: op.WindowDimensions, strides: op.WindowStrides, padding: op.Padding}
 }
 
+// Window returns the window along each dimension, with defaults filled in.
+func (op *SelectAndScatterOp) Window() []WindowDim { return op.window().dims() }
+
 func (op *SelectAndScatterOp) Infer() ([]*ir.Type, error) {
 	if err := checkPlainOrPerTensor(op.Operand, op.Source); err != nil {
 		return nil, err
@@ -274,7 +277,7 @@ func (op *SelectAndScatterOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.
 	if err != nil {
 		return nil, err
 	}
-	window := kernelWindow(op.window().dims())
+	window := kernelWindow(op.Window())
 	out, err := kernel.SelectAndScatter(lanes(env, op.Select), lanes(env, op.Scatter), in[0], sources[0], inits[0], window)
 	return []*tensor.Tensor{out}, err
 }

@@ -19,6 +19,7 @@ func Preparations() []rewrite.Pattern {
 		mhlo.ExpandEinsum(),
 		rewrite.For("pad-before-convolution", padBeforeConvolution),
 		rewrite.For("pad-before-pooling", padBeforePooling),
+		rewrite.For("expand-select-and-scatter", expandSelectAndScatter),
 		rewrite.For("slice-before-padding", sliceBeforePadding),
 		rewrite.For("split-long-reduction", splitLongReduction),
 		rewrite.For("split-long-product", splitLongProduct),
