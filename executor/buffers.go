@@ -8,23 +8,7 @@ import (
 )
 
 // touched returns the slots that a step reads or writes.
-func (s *step) touched() []int {
-	slots := slices.Clip(s.buffers)
-	add := func(operands []operand) {
-		for _, o := range operands {
-			slots = append(slots, o.slot)
-		}
-	}
-	if s.shift != nil {
-		add(s.shift.starts)
-	}
-	if e := s.evaluation; e != nil {
-		add(e.in)
-		add(e.captured)
-		slots = append(slots, e.out...)
-	}
-	return slots
-}
+func (s *step) touched() []int { return append(slices.Clip(s.writes), s.reads...) }
 
 // layOut gives each slot in the arena its offset, from the first step that writes
 // it to the last that touches it, and tells each step which heap slots die with it.
@@ -54,8 +38,10 @@ func (p *plan) layOut() {
 	}
 	for i := range p.steps {
 		s := &p.steps[i]
-		if s.buffers != nil && p.slots[s.buffers[0]].home == inArena && !live[s.buffers[0]] {
-			place(s.buffers[0], i, s.inPlace)
+		for _, n := range s.writes {
+			if p.slots[n].home == inArena && !live[n] {
+				place(n, i, s.inPlace)
+			}
 		}
 		for _, n := range s.touched() {
 			switch slot := &p.slots[n]; {
@@ -79,16 +65,17 @@ func (p *plan) findUpdatesInPlace(last []int) {
 	evaluated, written := make([]bool, len(p.slots)), make([]bool, len(p.slots))
 	for at := range p.steps {
 		s := &p.steps[at]
-		if s.evaluation != nil {
+		if _, evaluates := s.action.(*evaluation); evaluates {
 			for _, n := range s.touched() {
 				evaluated[n] = true
 			}
 			continue
 		}
-		out := s.buffers[0]
-		if i := p.slots[out].result; p.slots[out].home == inResult && !written[out] && i < len(p.params) {
-			p.updatesInPlace[i] = slices.Contains(s.inPlace, i) && last[i] == at && !evaluated[i]
+		for _, out := range s.writes {
+			if i := p.slots[out].result; p.slots[out].home == inResult && !written[out] && slices.Contains(s.inPlace, i) {
+				p.updatesInPlace[i] = p.slots[i].home == inArgument && last[i] == at && !evaluated[i]
+			}
+			written[out] = true
 		}
-		written[out] = true
 	}
 }

@@ -3,9 +3,9 @@ package executor
 import (
 	"context"
 	"fmt"
-	"sync"
 	"unsafe"
-	"weak"
+
+	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/machine"
@@ -16,22 +16,15 @@ import (
 
 // kernels is the machine code of a plan that is being built.
 type kernels struct {
-	byNest   map[string]*compiled // the layers of a network are much alike
-	all      []*machine.Kernel
-	packings []packing
+	byNest map[string]*compiled // the layers of a network are much alike
+	all    []*machine.Kernel
 }
 
 // compiled is a nest's kernel, and the one that packs an input for it, if any.
 type compiled struct {
+	nest           string
 	task, packTask worker.Task
 	pack           *schedule.Pack
-}
-
-// packing is a constant that is to be packed into a slot once the code is loaded.
-type packing struct {
-	*compiled
-	weights *tensor.Tensor
-	slot    int
 }
 
 func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
@@ -48,9 +41,10 @@ func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 		p.kernels.all = append(p.kernels.all, code)
 		return worker.NewTask(code, k.Cycles, p.threads)
 	}
-	c := &compiled{task: task(lowered), pack: lowered.Pack}
+	c := &compiled{nest: key, task: task(lowered), pack: lowered.Pack}
 	if c.pack != nil {
 		c.packTask = task(&c.pack.Kernel)
+		c.pack.Func = nil
 	}
 	if p.kernels.byNest == nil {
 		p.kernels.byNest = map[string]*compiled{}
@@ -59,108 +53,76 @@ func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 	return c, nil
 }
 
-// addKernel adds the steps that run k into the slot output.
-func (p *planner) addKernel(k *fuse.Kernel, output int) error {
+// launch is the action that runs a kernel.
+type launch struct {
+	task     worker.Task
+	meaning  string // is the same for kernels that compute the same from the same inputs
+	buffers  []int  // slots, the outputs first
+	copies   bool   // the kernel only copies its input, which in place is nothing
+	portable bool   // the kernel is Go code
+	shift    *fuse.Shift
+	starts   []operand // of the shift
+}
+
+// addKernel adds the steps that run k into the slots outputs.
+func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 	c, err := p.compile(k)
 	if err != nil {
 		return err
 	}
-	s := step{op: k.Main, task: c.task, buffers: []int{output}, flops: k.Flops(), bytes: k.Bytes(), copies: k.CopiesAll()}
-	if k.Shift != nil {
-		s.shift = &shift{Shift: k.Shift}
-		for _, v := range k.Shift.Starts {
-			s.shift.starts = append(s.shift.starts, p.operand(v))
-		}
-	}
+	l := &launch{task: c.task, meaning: c.nest, copies: k.CopiesAll(), shift: k.Shift}
+	l.buffers = append(slices.Clone(outputs), slotsOf(p.operandsOf(k.Inputs))...)
+	s := step{action: l, op: k.Main, writes: outputs, flops: k.Flops(), bytes: k.Bytes()}
 	stillNeeded := map[int]bool{}
-	for i, v := range k.Inputs {
-		input := p.operand(v).slot
-		s.buffers, stillNeeded[input] = append(s.buffers, input), stillNeeded[input] || k.Shift != nil || !k.Overwrites(i+1)
+	for i := len(outputs); i < len(l.buffers); i++ {
+		stillNeeded[l.buffers[i]] = stillNeeded[l.buffers[i]] || k.Shift != nil || !k.Overwrites(i)
 	}
-	for _, input := range s.buffers[1:] {
+	for _, input := range l.buffers[len(outputs):] {
 		if !stillNeeded[input] {
 			s.inPlace = append(s.inPlace, input)
 		}
 	}
 	if c.pack != nil {
-		source := s.buffers[c.pack.Input]
-		packed := p.addSlot(slot{home: inArena, size: 4 * c.pack.Len})
-		if weights := p.slots[source].constant; weights != nil {
-			p.slots[packed].home = inConstant
-			p.kernels.packings = append(p.kernels.packings, packing{c, weights, packed})
-		} else {
-			p.launch(step{op: k.Main, task: c.packTask, buffers: []int{packed, source}, bytes: 8 * int64(c.pack.Len)})
+		source, packed := l.buffers[c.pack.Input], p.addSlot(slot{home: inArena, size: 4 * c.pack.Len})
+		packing := &launch{task: c.packTask, meaning: c.pack.Layout, buffers: []int{packed, source}}
+		p.addLaunch(step{action: packing, op: k.Main, writes: []int{packed}, bytes: 8 * int64(c.pack.Len)})
+		if p.slots[source].home == inConstant {
+			p.precompute()
 		}
-		s.buffers = append(s.buffers, packed)
+		if l.buffers = append(l.buffers, packed); c.pack.Replaces {
+			l.buffers[c.pack.Input] = packed
+		}
 	}
-	p.launch(s)
+	if k.Shift != nil {
+		l.starts = p.operandsOf(k.Shift.Starts)
+	}
+	p.addLaunch(s)
 	return nil
 }
 
-func (p *planner) launch(s step) {
+func (p *planner) addLaunch(s step) {
+	l := s.action.(*launch)
+	s.reads = append(slotsOf(l.starts), l.buffers[len(s.writes):]...)
 	p.steps = append(p.steps, s)
-	p.shared = p.shared || s.task.Shared()
-	p.maxInputs = max(p.maxInputs, len(s.buffers))
+	p.shared = p.shared || l.task.Shared()
+	p.maxBuffers = max(p.maxBuffers, len(l.buffers))
 }
 
-// load makes the plan's code executable, and packs its weights with it.
-func (p *planner) load(ctx context.Context) error {
-	if err := machine.Load(p.kernels.all...); err != nil {
-		return err
+func (l *launch) run(ctx context.Context, f *frame) error {
+	for i, slot := range l.buffers {
+		f.buffers[i] = f.addresses[slot]
 	}
-	worker.Enter()
-	defer worker.Leave()
-	p.packs.sweep()
-	var job worker.Job
-	for _, packing := range p.kernels.packings {
-		key := packKey{address(packing.weights), packing.pack.Layout}
-		packed := p.packs.get(key)
-		if packed == nil {
-			packed, _ = tensor.FromBytes(tensor.F32, machine.Allocate(4*packing.pack.Len), packing.pack.Len)
-			if err := job.Run(ctx, packing.packTask, []unsafe.Pointer{address(packed), key.weights}); err != nil {
-				return err
-			}
-			p.packs.put(key, packed)
+	if l.copies && f.buffers[0] == f.buffers[1] {
+		return nil
+	}
+	for d, start := range l.starts {
+		var first int64
+		if at := f.addresses[start.slot]; start.typ.DType() == tensor.I32 {
+			first = int64(*(*int32)(at))
+		} else {
+			first = *(*int64)(at)
 		}
-		p.slots[packing.slot].constant = packed
+		f.buffers[l.shift.Buffer] = unsafe.Add(f.buffers[l.shift.Buffer], l.shift.Bytes(d, first))
 	}
-	return nil
-}
-
-// packs lets the plans of a program share packed weights, for as long as one of
-// them needs each.
-type packs struct {
-	mu     sync.Mutex
-	packed map[packKey]weak.Pointer[tensor.Tensor]
-}
-
-type packKey struct {
-	weights unsafe.Pointer
-	layout  string
-}
-
-func (p *packs) get(key packKey) *tensor.Tensor {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.packed[key].Value()
-}
-
-func (p *packs) put(key packKey, packed *tensor.Tensor) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.packed == nil {
-		p.packed = map[packKey]weak.Pointer[tensor.Tensor]{}
-	}
-	p.packed[key] = weak.Make(packed)
-}
-
-// sweep forgets the weights whose packed copy is gone.
-func (p *packs) sweep() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for key, packed := range p.packed {
-		if packed.Value() == nil {
-			delete(p.packed, key)
-		}
-	}
+	return f.job.Run(ctx, l.task, f.buffers)
 }

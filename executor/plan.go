@@ -2,13 +2,11 @@ package executor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
-	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -17,15 +15,17 @@ import (
 // plan is a function compiled for one set of argument shapes: steps that read and
 // write slots.
 type plan struct {
-	params    []*ir.Type       // those of the tensors that it was compiled for; slot i is argument i
-	values    []*tensor.Tensor // if not nil: those among the tensors whose values count too
-	steps     []step
-	slots     []slot
-	results   []operand
-	arenaSize int
-	static    bool // every result is a tensor whose shape is known
-	shared    bool // some step is worth several cores
-	maxInputs int  // the most buffers that a kernel takes
+	params     []*ir.Type       // those of the tensors that it was compiled for; slot i is argument i
+	values     []*tensor.Tensor // if not nil: those among the tensors whose values count too
+	steps      []step
+	slots      []slot
+	results    []operand
+	arenaSize  int
+	static     bool     // every result is a tensor whose shape is known
+	shared     bool     // some step is worth several cores
+	maxBuffers int      // the most that a step takes
+	inner      []*plan  // those of its loops
+	exact      *Program // if it makes assumptions: the program to run when one fails
 
 	// updatesInPlace says for each i whether result i may be given argument i's memory.
 	updatesInPlace []bool
@@ -41,9 +41,10 @@ type plan struct {
 type slot struct {
 	home     home
 	constant *tensor.Tensor
-	size     int // in bytes, if a kernel writes it
-	offset   int // in the arena
-	result   int // which one it is
+	recipe   *recipe // if the constant is made when the plan is loaded
+	size     int     // in bytes, if a kernel writes it
+	offset   int     // in the arena
+	result   int     // which one it is
 }
 
 // home is where a slot's elements are.
@@ -64,36 +65,19 @@ type operand struct {
 	reshaped bool // the slot's own tensor may have another shape
 }
 
-// step is either a launch of a kernel or the evaluation of an op.
+// step is one action of a plan, and the slots that it touches.
 type step struct {
-	op ir.Op // the one that is evaluated, or the kernel's main one
-
-	task         worker.Task
-	buffers      []int  // the kernel's slots, its output first; nil for an evaluation
-	inPlace      []int  // those among them that the output may overwrite
-	copies       bool   // the kernel only copies its input, which in place is nothing
-	portable     bool   // the kernel is Go code
-	shift        *shift // or nil
-	flops, bytes int64
-
-	evaluation *evaluation
-	dead       []int // the heap slots that no later step reads
+	action
+	op            ir.Op // the one that is evaluated, or a kernel's main one
+	writes, reads []int
+	inPlace       []int // those among reads that the first of writes may take the place of
+	dead          []int // the heap slots that no later step reads
+	flops, bytes  int64
 }
 
-// shift is a [fuse.Shift] whose starts are in slots.
-type shift struct {
-	*fuse.Shift
-	starts []operand
-}
-
-// evaluation is what a step needs to call an op's Eval.
-type evaluation struct {
-	in, captured   []operand
-	captures       []*ir.Value
-	out            []int
-	regions        *regions
-	loop           *mhlo.WhileOp // the op, if it is a static loop
-	maxTensorBytes int64
+// action is a [launch], a [routine], a [staticLoop] or an [evaluation].
+type action interface {
+	run(ctx context.Context, f *frame) error
 }
 
 // planner builds a plan.
@@ -102,15 +86,20 @@ type planner struct {
 	settings
 	operands map[*ir.Value]operand
 	kernels  kernels
+	ctx      context.Context
 }
 
-func newPlan(ctx context.Context, fn *ir.FuncOp, args []*tensor.Tensor, s settings) (*plan, error) {
-	p := planner{plan: &plan{static: true}, settings: s, operands: map[*ir.Value]operand{}}
-	for i, param := range fn.Args() {
-		p.params = append(p.params, ir.TypeOf(args[i]))
+// newPlanner starts a plan with the given arguments.
+func newPlanner(ctx context.Context, params []*ir.Value, s settings) *planner {
+	p := &planner{plan: &plan{static: true}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
+	for _, param := range params {
 		p.define(param, slot{home: inArgument})
 	}
-	body := fn.Body.Entry()
+	return p
+}
+
+func newPlan(ctx context.Context, fn *ir.FuncOp, s settings) (*plan, error) {
+	p, body := newPlanner(ctx, fn.Args(), s), fn.Body.Entry()
 	for _, s := range p.divide(body) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -119,10 +108,16 @@ func newPlan(ctx context.Context, fn *ir.FuncOp, args []*tensor.Tensor, s settin
 			return nil, ir.Blame(s.Op, err)
 		}
 	}
-	for i, v := range body.Last().AllOperands() {
+	for _, v := range body.Last().AllOperands() {
 		if err := p.checkSize(v); err != nil {
 			return nil, ir.Blame(body.Last(), err)
 		}
+	}
+	return p.finish(body.Last().AllOperands())
+}
+
+func (p *planner) finish(results []*ir.Value) (*plan, error) {
+	for i, v := range results {
 		result := p.operand(v)
 		if s := &p.slots[result.slot]; s.home == inArena {
 			s.home, s.result = inResult, i
@@ -130,8 +125,11 @@ func newPlan(ctx context.Context, fn *ir.FuncOp, args []*tensor.Tensor, s settin
 		p.results = append(p.results, result)
 		p.static = p.static && isStatic(v.Type())
 	}
+	if err := p.ctx.Err(); err != nil { // a loop may have been left to Eval because of it
+		return nil, err
+	}
 	p.layOut()
-	return p.plan, p.load(ctx)
+	return p.plan, p.load()
 }
 
 func isStatic(t *ir.Type) bool { return t.Len() != ir.Dynamic && t.DType() != tensor.Invalid }
@@ -158,50 +156,36 @@ func (p *planner) add(s fuse.Step) error {
 	}
 	switch {
 	case s.Alias != nil:
-		result := s.Op.ResultAt(0)
-		p.operands[result] = operand{p.operand(s.Alias).slot, result.Type(), true}
+		p.alias(s.Op.ResultAt(0), s.Alias)
 		return nil
 	case s.Kernels != nil:
-		result := s.Op.ResultAt(0)
-		output := p.define(result, slot{home: inArena, size: result.Type().Len() * result.Type().DType().Size()})
+		output := p.reserve(s.Op.ResultAt(0))
 		for _, kernel := range s.Kernels {
 			if err := p.addKernel(kernel, output); err != nil {
 				return err
 			}
 		}
+		if fuse.IsDerivedConstant(s.Op.ResultAt(0)) {
+			p.precompute()
+		}
 		return nil
 	}
-	return p.addPortable(s.Op)
-}
-
-func (p *planner) addEvaluation(op ir.Op) error {
-	if _, ok := op.(ir.Evaluator); !ok {
-		return errors.New("the op cannot be run: it has no Eval method and was not lowered")
-	}
-	regions, err := newRegions(op, p.settings)
-	if err != nil {
-		return err
-	}
-	e := &evaluation{captures: ir.Captures(op), regions: regions, maxTensorBytes: p.maxTensorBytes}
-	if loop, ok := isStaticLoop(op); ok {
-		e.loop = loop
-	}
-	for _, v := range append(op.AllOperands(), e.captures...) {
+	for _, v := range ir.Inputs(s.Op) {
 		if err := p.checkSize(v); err != nil {
 			return err
 		}
 	}
-	for _, v := range op.AllOperands() {
-		e.in = append(e.in, p.operand(v))
+	switch op := s.Op.(type) {
+	case fuse.Routine:
+		p.addRoutine(op)
+		return nil
+	case *mhlo.WhileOp:
+		// A body that does not compile is an error only if it runs, which Eval finds out.
+		if isStaticLoop(op) && p.addLoop(op) == nil {
+			return nil
+		}
 	}
-	for _, v := range e.captures {
-		e.captured = append(e.captured, p.operand(v))
-	}
-	for _, v := range op.AllResults() {
-		e.out = append(e.out, p.define(v, slot{home: inHeap}))
-	}
-	p.steps = append(p.steps, step{op: op, evaluation: e})
-	return nil
+	return p.addPortable(s.Op)
 }
 
 // checkSize refuses a value that must not be put in memory. Go ends the process
@@ -216,6 +200,36 @@ func (p *planner) addSlot(s slot) int {
 func (p *planner) define(v *ir.Value, s slot) int {
 	p.operands[v] = operand{slot: p.addSlot(s), typ: v.Type()}
 	return p.operands[v].slot
+}
+
+// alias makes v the elements of another value, as they lie.
+func (p *planner) alias(v, of *ir.Value) { p.operands[v] = operand{p.operand(of).slot, v.Type(), true} }
+
+// reserve gives v, which has a static type, a slot in the arena.
+func (p *planner) reserve(v *ir.Value) int {
+	return p.define(v, slot{home: inArena, size: max(sizeOf(v.Type()), 1)})
+}
+
+// sizeOf returns the bytes of a tensor of a static type.
+func sizeOf(t *ir.Type) int { return t.Len() * t.DType().Size() }
+
+// operandsOf is [planner.operand] for each of values.
+func (p *planner) operandsOf(values []*ir.Value) []operand {
+	operands := make([]operand, len(values))
+	for i, v := range values {
+		operands[i] = p.operand(v)
+	}
+	return operands
+}
+
+func slotsOf(operands ...[]operand) []int {
+	var slots []int
+	for _, list := range operands {
+		for _, o := range list {
+			slots = append(slots, o.slot)
+		}
+	}
+	return slots
 }
 
 // operand returns where v is. A constant gets its slot only now, so that a splat

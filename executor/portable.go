@@ -31,22 +31,15 @@ func (s settings) lowerToRoutines(fn *ir.FuncOp) rewrite.Pass {
 // addPortable adds an op that is not in a native kernel.
 func (p *planner) addPortable(op ir.Op) error {
 	routine, isRoutine := op.(*portable.Op)
-	if !isRoutine && !portable.IsAlias(op) {
+	switch {
+	case isRoutine:
+		task := worker.NewTask(machine.Portable(routine.Routine()), routine.Routine().Cycles, p.threads)
+		buffers := append([]int{p.reserve(routine.Result)}, slotsOf(p.operandsOf(routine.Operands))...)
+		p.addLaunch(step{action: &launch{task: task, buffers: buffers, portable: true}, op: routine.Main(), writes: buffers[:1]})
+	case portable.IsAlias(op):
+		p.alias(op.ResultAt(0), op.OperandAt(0))
+	default:
 		return p.addEvaluation(op)
 	}
-	result, s := op.ResultAt(0), step{buffers: make([]int, 1), portable: true}
-	for _, v := range op.AllOperands() {
-		if err := p.checkSize(v); err != nil {
-			return err
-		}
-		s.buffers = append(s.buffers, p.operand(v).slot)
-	}
-	if !isRoutine {
-		p.operands[result] = operand{s.buffers[1], result.Type(), true}
-		return nil
-	}
-	s.buffers[0] = p.define(result, slot{home: inArena, size: result.Type().Len() * result.Type().DType().Size()})
-	s.op, s.task = routine.Main(), worker.NewTask(machine.Portable(routine.Routine()), routine.Routine().Cycles, p.threads)
-	p.launch(s)
 	return nil
 }

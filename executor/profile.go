@@ -24,23 +24,59 @@ type StepProfile struct {
 	Flops, Bytes int64
 }
 
-// Profile runs the function once and returns the cost of each step, in order.
+// Profile runs the function once and returns the cost of each step, in order. In place
+// of a loop with static shapes stand the steps of its regions, summed over its turns.
 func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) ([]StepProfile, error) {
 	plan, err := p.planFor(ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	times := make([]time.Duration, len(plan.steps))
-	if _, err := plan.runFresh(ctx, args, times); err != nil {
-		return nil, err
-	}
-	profile := make([]StepProfile, len(plan.steps))
-	for i, s := range plan.steps {
-		profile[i] = StepProfile{
-			Name:   strings.TrimPrefix(s.op.OpName(), s.op.Info().Dialect()+"."),
-			Source: s.op.Loc(), Native: s.evaluation == nil && !s.portable,
-			Duration: times[i], Flops: s.flops, Bytes: s.bytes,
+	results := plan.newResults()
+	for _, t := range results {
+		if t != nil {
+			clear(t.Bytes()) // or a step would be charged for the page faults
 		}
 	}
-	return profile, nil
+	f := plan.acquire()
+	defer plan.release(f)
+	f.setTiming(true)
+	defer f.setTiming(false)
+	if err := f.call(ctx, results, args); plan.mustRepeat(err) {
+		return plan.exact.Profile(ctx, args...)
+	} else if err != nil {
+		return nil, err
+	}
+	return f.appendProfile(nil), nil
+}
+
+// timing is how often a step ran, and for how long in all.
+type timing struct {
+	runs  int64
+	total time.Duration
+}
+
+func (f *frame) setTiming(on bool) {
+	if f.timings = nil; on {
+		f.timings = make([]timing, len(f.plan.steps))
+	}
+	for _, inner := range f.inner {
+		inner.setTiming(on)
+	}
+}
+
+func (f *frame) appendProfile(profile []StepProfile) []StepProfile {
+	for i, s := range f.plan.steps {
+		if l, ok := s.action.(*staticLoop); ok {
+			profile = f.inner[l.body].appendProfile(f.inner[l.cond].appendProfile(profile))
+			continue
+		}
+		l, launches := s.action.(*launch)
+		t := f.timings[i]
+		profile = append(profile, StepProfile{
+			Name:   strings.TrimPrefix(s.op.OpName(), s.op.Info().Dialect()+"."),
+			Source: s.op.Loc(), Native: launches && !l.portable,
+			Duration: t.total, Flops: t.runs * s.flops, Bytes: t.runs * s.bytes,
+		})
+	}
+	return profile
 }

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/dialect/sdy"
 	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/executor/internal/optimize"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
@@ -34,6 +36,11 @@ type Options struct {
 	Lower rewrite.Pass
 }
 
+// Check is an op without results whose only effect is to fail on bad operands, such as
+// an index out of range. Its method Passes builds bools that are all true only if Eval
+// would succeed. Those are computed by native code, and Eval is called only to explain a failure.
+type Check = optimize.Check
+
 // DefaultMaxTensorBytes is the usual [Options.MaxTensorBytes].
 const DefaultMaxTensorBytes = ir.DefaultMaxTensorBytes
 
@@ -43,6 +50,7 @@ type Program struct {
 	settings
 	byValue map[int]bool // the arguments whose values it is specialized for
 	cache   cache
+	exact   atomic.Pointer[Program] // its twin that assumes nothing, once a plan needs one
 }
 
 // settings is what a program has in common with those for its regions.
@@ -51,7 +59,8 @@ type settings struct {
 	maxTensorBytes int64
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
-	packs          *packs
+	derived        *derived
+	assumesNothing bool
 }
 
 // Compile returns a program for fn. It copies fn and its callees, so the caller
@@ -68,7 +77,7 @@ func (options Options) settings() settings {
 		threads:        cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
 		maxTensorBytes: cmp.Or(options.MaxTensorBytes, DefaultMaxTensorBytes),
 		lower:          options.Lower,
-		packs:          &packs{},
+		derived:        &derived{},
 	}
 	if !options.Portable && len(machine.Backends()) > 0 {
 		s.backend = machine.Backends()[0]
@@ -134,7 +143,7 @@ func (p *Program) Run(ctx context.Context, args ...*tensor.Tensor) ([]*tensor.Te
 	if err != nil {
 		return nil, err
 	}
-	results, err := plan.runFresh(ctx, args, nil)
+	results, err := plan.runFresh(ctx, args)
 	for i, t := range results {
 		if !plan.writes(i) {
 			results[i] = kernel.CloneDeep(t)
@@ -150,7 +159,7 @@ func (p *Program) evaluate(ctx context.Context, args []*tensor.Tensor) ([]*tenso
 	if err != nil {
 		return nil, err
 	}
-	return plan.runFresh(ctx, args, nil)
+	return plan.runFresh(ctx, args)
 }
 
 // RunInto is [Program.Run] into tensors that the caller supplies, which must have
@@ -165,7 +174,7 @@ func (p *Program) RunInto(ctx context.Context, results, args []*tensor.Tensor) e
 		return err
 	}
 	if plan.static && !anyOverlap(results, args) {
-		return plan.run(ctx, results, args, nil)
+		return plan.run(ctx, results, args)
 	}
 	fresh, err := p.Run(ctx, args...)
 	for i, t := range fresh {

@@ -19,25 +19,36 @@ func newRegions(op ir.Op, s settings) (*regions, error) {
 		return nil, nil
 	}
 	r := &regions{programs: map[*ir.Region]*Program{}}
-	r.captures = slices.DeleteFunc(ir.Captures(op), func(v *ir.Value) bool {
-		_, constant := ir.DenseValue(v)
-		return constant
-	})
+	r.captures = variableCaptures(op)
 	for _, region := range op.AllRegions() {
 		if len(region.Blocks()) != 1 {
 			continue
 		}
-		block, ops := region.Entry(), []ir.Op(nil)
-		for inner := block.First(); inner != block.Last(); inner = inner.NextOp() {
-			ops = append(ops, inner)
-		}
-		program, err := s.outline(op, ops, append(block.Args(), r.captures...), block.Last().AllOperands())
+		program, err := s.outlineRegion(region, r.captures)
 		if err != nil {
 			return nil, err
 		}
 		r.programs[region] = program
 	}
 	return r, nil
+}
+
+// variableCaptures returns what op's regions use from outside, but for constants.
+func variableCaptures(op ir.Op) []*ir.Value {
+	return slices.DeleteFunc(ir.Captures(op), func(v *ir.Value) bool {
+		_, constant := ir.DenseValue(v)
+		return constant
+	})
+}
+
+// outlineRegion returns the program of a region with one block. It takes the block's
+// arguments and then captures.
+func (s settings) outlineRegion(region *ir.Region, captures []*ir.Value) (*Program, error) {
+	block, ops := region.Entry(), []ir.Op(nil)
+	for op := block.First(); op != block.Last(); op = op.NextOp() {
+		ops = append(ops, op)
+	}
+	return s.outline(region.ParentOp(), ops, append(slices.Clip(block.Args()), captures...), block.Last().AllOperands())
 }
 
 // RunRegion implements [ir.RegionRunner].

@@ -2,24 +2,29 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 	"unsafe"
 
 	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/executor/internal/optimize"
 	"github.com/tfir/tfir/executor/internal/worker"
-	"github.com/tfir/tfir/internal/kernel"
-	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
 
 // frame is the memory of one run at a time.
 type frame struct {
+	plan      *plan
 	arena     []byte
 	tensors   []*tensor.Tensor // by slot, but for those that kernels write
 	addresses []unsafe.Pointer // by slot
 	buffers   []unsafe.Pointer // of the kernel that is running
+	elements  [][]byte         // of the routine that is running
+	inner     []*frame         // for the plan's inner ones
+	timings   []timing         // by step, while a profile is taken
 	borrowed  []int            // the slots that refer to memory which is not the plan's
+	counted   bool             // whether the run is one that the workers give way to
 	job       worker.Job
 }
 
@@ -30,32 +35,50 @@ func (p *plan) acquire() *frame {
 	if f, ok := p.frames.Get().(*frame); ok {
 		return f
 	}
+	return p.newFrame()
+}
+
+func (p *plan) newFrame() *frame {
 	f := &frame{
+		plan:      p,
 		arena:     machine.Allocate(p.arenaSize),
 		tensors:   make([]*tensor.Tensor, len(p.slots)),
 		addresses: make([]unsafe.Pointer, len(p.slots)),
-		buffers:   make([]unsafe.Pointer, p.maxInputs),
+		buffers:   make([]unsafe.Pointer, p.maxBuffers),
+		elements:  make([][]byte, p.maxBuffers),
 	}
 	for n, s := range p.slots {
-		switch s.home {
-		case inArena:
+		switch {
+		case s.home == inArena:
 			f.addresses[n] = unsafe.Pointer(&f.arena[s.offset])
-		case inConstant:
-			f.set(n, s.constant)
-		default:
+		case s.home != inConstant:
 			f.borrowed = append(f.borrowed, n)
+		case s.constant != nil:
+			f.set(n, s.constant)
 		}
+	}
+	for _, inner := range p.inner {
+		f.inner = append(f.inner, inner.newFrame())
 	}
 	return f
 }
 
 func (p *plan) release(f *frame) {
+	f.forget()
+	if !p.latest.Load() || !p.spare.CompareAndSwap(nil, f) {
+		p.frames.Put(f)
+	}
+}
+
+// forget drops the frame's references to memory that is not its own.
+func (f *frame) forget() {
 	for _, n := range f.borrowed {
 		f.tensors[n], f.addresses[n] = nil, nil
 	}
 	clear(f.buffers)
-	if !p.latest.Load() || !p.spare.CompareAndSwap(nil, f) {
-		p.frames.Put(f)
+	clear(f.elements)
+	for _, inner := range f.inner {
+		inner.forget()
 	}
 }
 
@@ -79,39 +102,59 @@ func (f *frame) tensor(o operand) *tensor.Tensor {
 	if t := f.tensors[o.slot]; t != nil && !o.reshaped {
 		return t
 	}
-	dtype := o.typ.DType()
-	t, _ := tensor.FromBytes(dtype, unsafe.Slice((*byte)(f.addresses[o.slot]), o.typ.Len()*dtype.Size()), o.typ.Dims()...)
+	t, _ := tensor.FromBytes(o.typ.DType(), f.bytes(o), o.typ.Dims()...)
 	return t
 }
 
-// runFresh is run into new tensors.
-func (p *plan) runFresh(ctx context.Context, args []*tensor.Tensor, times []time.Duration) ([]*tensor.Tensor, error) {
+// bytes returns the elements of a value with a static, plain type.
+func (f *frame) bytes(o operand) []byte {
+	return unsafe.Slice((*byte)(f.addresses[o.slot]), sizeOf(o.typ))
+}
+
+// newResults returns tensors for the results that kernels write, and nil for the others.
+func (p *plan) newResults() []*tensor.Tensor {
 	results := make([]*tensor.Tensor, len(p.results))
 	for i, result := range p.results {
 		if p.writes(i) {
 			results[i] = tensor.Zeros(result.typ.DType(), result.typ.Dims()...)
 		}
-		if p.writes(i) && times != nil {
-			clear(results[i].Bytes()) // or the step would be charged for the page faults
-		}
 	}
-	if err := p.run(ctx, results, args, times); err != nil {
+	return results
+}
+
+// runFresh is run into new tensors.
+func (p *plan) runFresh(ctx context.Context, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	results := p.newResults()
+	if err := p.run(ctx, results, args); err != nil {
 		return nil, err
 	}
 	return results, nil
 }
 
-// run computes results, which overlap neither args nor each other unless the plan
-// passes an argument on or updates it in place. One that no kernel writes may be nil,
-// and is then set to the tensor that holds it. times, if not nil, gets each step's.
-func (p *plan) run(ctx context.Context, results, args []*tensor.Tensor, times []time.Duration) error {
+// run computes results, which overlap neither args nor each other. One that no kernel
+// writes may be nil, and is then set to the tensor that holds it.
+func (p *plan) run(ctx context.Context, results, args []*tensor.Tensor) error {
 	f := p.acquire()
 	defer p.release(f)
-	return p.runIn(ctx, f, results, args, times)
+	err := f.call(ctx, results, args)
+	if !p.mustRepeat(err) {
+		return err
+	}
+	exact, err := p.exact.evaluate(ctx, args)
+	for i := 0; err == nil && i < len(exact); i++ {
+		err = deliver(results, i, exact[i])
+	}
+	return err
 }
 
-// runIn is run in a frame of the plan that the caller has acquired.
-func (p *plan) runIn(ctx context.Context, f *frame, results, args []*tensor.Tensor, times []time.Duration) error {
+// mustRepeat reports whether err says that the plan's assumptions do not hold.
+func (p *plan) mustRepeat(err error) bool {
+	return err != nil && p.exact != nil && errors.Is(err, optimize.ErrAssumption)
+}
+
+// call is run in this frame, and as long as the plan's assumptions hold.
+func (f *frame) call(ctx context.Context, results, args []*tensor.Tensor) error {
+	p := f.plan
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -119,6 +162,7 @@ func (p *plan) runIn(ctx context.Context, f *frame, results, args []*tensor.Tens
 		worker.Enter()
 		defer worker.Leave()
 	}
+	f.counted = p.shared
 	for i, arg := range args {
 		f.set(i, arg)
 	}
@@ -127,100 +171,49 @@ func (p *plan) runIn(ctx context.Context, f *frame, results, args []*tensor.Tens
 			f.addresses[result.slot] = address(results[i])
 		}
 	}
-	for i := range p.steps {
-		var start time.Time
-		if times != nil {
-			start = time.Now()
-		}
-		if err := p.step(ctx, f, &p.steps[i]); err != nil {
-			return err
-		}
-		if times != nil {
-			times[i] = time.Since(start)
-		}
+	if err := f.runSteps(ctx); err != nil {
+		return err
 	}
 	for i, result := range p.results {
 		switch {
 		case p.writes(i):
-		case results[i] == nil:
-			results[i] = f.tensor(result)
-		case results[i] == f.tensors[result.slot] && !result.reshaped:
-		case result.reshaped:
-			copy(results[i].Bytes(), unsafe.Slice((*byte)(f.addresses[result.slot]), len(results[i].Bytes())))
+		case results[i] != nil && (result.reshaped || f.tensors[result.slot] == nil):
+			copy(results[i].Bytes(), f.bytes(result))
 		default:
-			if err := results[i].CopyFrom(f.tensor(result)); err != nil {
-				return fmt.Errorf("result %d: %w", i, err)
+			if err := deliver(results, i, f.tensor(result)); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
-func (p *plan) step(ctx context.Context, f *frame, s *step) (err error) {
-	if s.evaluation != nil {
-		if p.shared { // the op may wait, or run a program that counts itself
-			worker.Leave()
-			defer worker.Enter()
-		}
-		err = f.evaluate(ctx, s.op, s.evaluation)
-	} else {
-		err = f.launch(ctx, s)
+// deliver makes t result i, by copying it if there is a tensor for that.
+func deliver(results []*tensor.Tensor, i int, t *tensor.Tensor) error {
+	if results[i] == nil {
+		results[i] = t
+	} else if err := results[i].CopyFrom(t); err != nil {
+		return fmt.Errorf("result %d: %w", i, err)
 	}
-	for _, slot := range s.dead {
-		f.tensors[slot], f.addresses[slot] = nil, nil
-	}
-	return err
+	return nil
 }
 
-func (f *frame) launch(ctx context.Context, s *step) error {
-	for i, slot := range s.buffers {
-		f.buffers[i] = f.addresses[slot]
-	}
-	if s.copies && f.buffers[0] == f.buffers[1] {
-		return nil
-	}
-	if shift := s.shift; shift != nil {
-		for d, start := range shift.starts {
-			var first int64
-			if at := f.addresses[start.slot]; start.typ.DType() == tensor.I32 {
-				first = int64(*(*int32)(at))
-			} else {
-				first = *(*int64)(at)
-			}
-			f.buffers[shift.Buffer] = unsafe.Add(f.buffers[shift.Buffer], shift.Bytes(d, first))
+func (f *frame) runSteps(ctx context.Context) error {
+	var start time.Time
+	for i := range f.plan.steps {
+		s := &f.plan.steps[i]
+		if f.timings != nil {
+			start = time.Now()
+		}
+		if err := s.run(ctx, f); err != nil {
+			return err
+		}
+		for _, slot := range s.dead {
+			f.tensors[slot], f.addresses[slot] = nil, nil
+		}
+		if f.timings != nil {
+			f.timings[i] = timing{f.timings[i].runs + 1, f.timings[i].total + time.Since(start)}
 		}
 	}
-	return f.job.Run(ctx, s.task, f.buffers)
-}
-
-func (f *frame) evaluate(ctx context.Context, op ir.Op, e *evaluation) error {
-	env := ir.NewEnv(ctx)
-	env.SetMaxTensorBytes(e.maxTensorBytes)
-	if e.regions != nil {
-		env = env.Nested(e.regions)
-	}
-	for i, v := range e.captures {
-		env.Bind(v, f.tensor(e.captured[i]))
-	}
-	in := make([]*tensor.Tensor, len(e.in))
-	for i, o := range e.in {
-		in[i] = f.tensor(o)
-	}
-	var out []*tensor.Tensor
-	var err error
-	if e.loop != nil {
-		out, err = e.regions.runStaticLoop(env, e.loop, in)
-	} else {
-		out, err = env.Eval(op, in)
-	}
-	if err != nil {
-		return err
-	}
-	for i, t := range out {
-		if refersTo(t, f.arena) { // which later steps will overwrite
-			t = kernel.CloneDeep(t)
-		}
-		f.set(e.out[i], t)
-	}
-	return ctx.Err()
+	return nil
 }

@@ -78,7 +78,7 @@ func (s settings) segment(fn *ir.FuncOp, awaited map[ir.Op][]*ir.Value) error {
 			if err := flush(); err != nil {
 				return err
 			}
-		case left || (!evaluates || fusible && s.backend != nil) && ir.HasDynamicInputs(op):
+		case left || (!evaluates || fusible && s.backend != nil || hasStaticState(op)) && ir.HasDynamicInputs(op):
 			run = append(run, op)
 			waiting = len(run)
 		case len(run) > 0:

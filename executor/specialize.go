@@ -9,6 +9,7 @@ import (
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/dialect/quant"
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/executor/internal/optimize"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/mhlo/chlo"
@@ -26,11 +27,12 @@ const foldLimit = 64
 var (
 	lowerings    = sync.OnceValue(func() []rewrite.Pattern { return append(chlo.Lowerings(), jax.Lowerings()...) })
 	preparations = sync.OnceValue(fuse.Preparations)
+	improvements = sync.OnceValue(func() []rewrite.Pattern { return append(optimize.Patterns(), fuse.Splits()...) })
 )
 
 // specialize compiles the function for the shapes of args, and the values of some.
 func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
-	fn, module := copyFunc(p.fn)
+	fn, _ := copyFunc(p.fn)
 	b, values := builder.New(nil), make([]*tensor.Tensor, len(args))
 	for i, param := range fn.Args() {
 		if t := param.Type(); t.IsTensor() {
@@ -46,14 +48,31 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 		}
 	}
 	fn.UpdateType()
-	if err := p.passes(fn).Run(ctx, module); err != nil {
+	plan, err := p.settings.plan(ctx, fn)
+	if err != nil {
 		return nil, err
 	}
-	plan, err := newPlan(ctx, fn, args, p.settings)
-	if err == nil && len(p.byValue) > 0 {
+	for _, arg := range args {
+		plan.params = append(plan.params, ir.TypeOf(arg))
+	}
+	if len(p.byValue) > 0 {
 		plan.values = values
 	}
-	return plan, err
+	if !p.assumesNothing {
+		twin := &Program{fn: p.fn, settings: p.settings, byValue: p.byValue}
+		twin.assumesNothing = true
+		p.exact.CompareAndSwap(nil, twin)
+		plan.exact = p.exact.Load()
+	}
+	return plan, nil
+}
+
+// plan compiles fn, which has static arguments and a module of its own, and changes it.
+func (s settings) plan(ctx context.Context, fn *ir.FuncOp) (*plan, error) {
+	if err := s.passes(fn).Run(ctx, fn.ParentOp()); err != nil {
+		return nil, err
+	}
+	return newPlan(ctx, fn, s)
 }
 
 // checkQuantized reports what keeps t from being the stored integers of a quantized type.
@@ -92,7 +111,11 @@ func (s settings) passes(fn *ir.FuncOp) rewrite.Pipeline {
 		rewrite.NewPass("segment", func(context.Context, ir.Op) error { return s.segment(fn, nil) }),
 	)
 	if s.backend != nil {
-		passes = append(passes, simplify(preparations()))
+		passes = append(passes, simplify(preparations()), rewrite.CSE())
+		if !s.assumesNothing {
+			passes = append(passes, optimize.Speculate(fn, isStaticLoop))
+		}
+		passes = append(passes, simplify(improvements()))
 	} else {
 		passes = append(passes, simplify(portablePreparations()))
 	}

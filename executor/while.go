@@ -1,70 +1,172 @@
 package executor
 
 import (
+	"context"
+	"unsafe"
+
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
 )
 
-// isStaticLoop reports whether op is a loop whose state keeps its shapes.
-func isStaticLoop(op ir.Op) (*mhlo.WhileOp, bool) {
+// hasStaticState reports whether op is a loop whose state keeps its shapes.
+func hasStaticState(op ir.Op) bool {
 	loop, ok := op.(*mhlo.WhileOp)
 	if !ok || len(loop.Cond.Blocks()) != 1 || len(loop.Body.Blocks()) != 1 {
-		return nil, false
+		return false
 	}
 	next := loop.Body.Entry().Last().AllOperands()
 	for i, v := range loop.Operands {
-		if t := v.Type(); !isStatic(t) || !t.DType().IsPlain() || next[i].Type() != t {
-			return nil, false
+		t := v.Type()
+		if !isStatic(t) || !t.DType().IsPlain() || next[i].Type() != t || loop.Results[i].Type() != t ||
+			loop.Cond.Entry().Args()[i].Type() != t || loop.Body.Entry().Args()[i].Type() != t {
+			return false
 		}
 	}
-	return loop, loop.Cond.Entry().Last().OperandAt(0).Type() == ir.Tensor(tensor.Bool)
+	return loop.Cond.Entry().Last().OperandAt(0).Type() == ir.Tensor(tensor.Bool)
 }
 
-// runStaticLoop is the loop's Eval without an allocation for each turn. The body
-// updates a part of the state in place if it can, and else writes to a second buffer.
-func (r *regions) runStaticLoop(env *ir.Env, loop *mhlo.WhileOp, initial []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	ctx, args := env.Context(), slices.Clone(r.withCaptures(env, initial))
-	cond, err := r.programs[loop.Cond].planFor(ctx, args)
-	if err != nil {
-		return nil, err
-	}
-	testing, holds := cond.acquire(), []*tensor.Tensor{tensor.Zeros(tensor.Bool)}
-	defer cond.release(testing)
-	state, next := args[:len(initial)], make([]*tensor.Tensor, len(initial))
-	if err := cond.runIn(ctx, testing, holds, args, nil); err != nil || holds[0].Bytes()[0] == 0 {
-		return state, err
-	}
+// isStaticLoop reports whether all shapes that a loop's regions start from are known.
+func isStaticLoop(op *mhlo.WhileOp) bool { return hasStaticState(op) && !ir.HasDynamicInputs(op) }
 
-	body, err := r.programs[loop.Body].planFor(ctx, args)
+// staticLoop is the action of a loop whose state lives in the arena. The body updates a
+// part of the state in place if it can, and else writes to a second slot.
+type staticLoop struct {
+	cond, body        int // among the inner plans, which take the state and then captured
+	initial, captured []operand
+	state             []operand // the loop's results
+	second            []int     // for each part: a slot, which may be the part's own
+	holds             int
+}
+
+func (p *planner) addLoop(op *mhlo.WhileOp) error {
+	captures := variableCaptures(op)
+	cond, err := p.planRegion(op.Cond, captures)
+	if err != nil {
+		return err
+	}
+	body, err := p.planBody(op, captures)
+	if err != nil {
+		return err
+	}
+	l := &staticLoop{
+		cond: len(p.inner), body: len(p.inner) + 1, holds: p.addSlot(slot{home: inArena, size: 1}),
+		initial: p.operandsOf(op.Operands), captured: p.operandsOf(captures),
+	}
+	for i, v := range op.Results {
+		second := p.reserve(v)
+		if !body.passesOn(i) && !body.updatesInPlace[i] {
+			second = p.addSlot(p.slots[second])
+		}
+		l.state, l.second = append(l.state, p.operand(v)), append(l.second, second)
+	}
+	p.inner, p.shared = append(p.inner, cond, body), p.shared || cond.shared || body.shared
+	writes := append(append(slotsOf(l.state), l.second...), l.holds)
+	p.steps = append(p.steps, step{action: l, op: op, writes: writes, reads: slotsOf(l.initial, l.captured)})
+	return nil
+}
+
+// planRegion returns the plan of a loop's region. What it may assume was decided with
+// the function around it, which is the one that can start again.
+func (p *planner) planRegion(region *ir.Region, captures []*ir.Value) (*plan, error) {
+	program, err := p.outlineRegion(region, captures)
 	if err != nil {
 		return nil, err
 	}
-	turning := body.acquire()
-	defer body.release(turning)
-	for i, t := range initial {
-		if !body.passesOn(i) {
-			state[i] = t.Clone()
-		}
-		if next[i] = state[i]; !body.passesOn(i) && !body.updatesInPlace[i] {
-			next[i] = tensor.Zeros(t.DType(), t.Shape()...)
-		}
+	program.assumesNothing = true
+	return program.plan(p.ctx, program.fn)
+}
+
+// planBody returns a plan for one or more turns of the loop.
+func (p *planner) planBody(op *mhlo.WhileOp, captures []*ir.Value) (*plan, error) {
+	if p.backend == nil {
+		return p.planRegion(op.Body, captures)
 	}
-	for again := holds[0].Bytes(); again[0] != 0; {
-		if err := body.runIn(ctx, turning, next, args, nil); err != nil {
-			return nil, err
-		}
-		for i := range state {
-			state[i], next[i] = next[i], state[i]
-		}
-		if err := cond.runIn(ctx, testing, holds, args, nil); err != nil {
-			return nil, err
-		}
+	kernel, ok := fuse.Recurrence(op)
+	if !ok {
+		return p.planRegion(op.Body, captures)
 	}
-	return state, nil
+	turns := newPlanner(p.ctx, append(slices.Clip(op.Body.Entry().Args()), captures...), p.settings)
+	var outputs []int
+	for _, v := range op.Results {
+		outputs = append(outputs, turns.reserve(v))
+	}
+	if err := turns.addKernel(kernel, outputs...); err != nil {
+		return nil, err
+	}
+	return turns.finish(op.Results)
 }
 
 // passesOn reports whether result i is just argument i.
-func (p *plan) passesOn(i int) bool { return p.results[i].slot == i && !p.results[i].reshaped }
+func (p *plan) passesOn(i int) bool { return p.results[i].slot == i }
+
+func (l *staticLoop) run(ctx context.Context, f *frame) error {
+	cond, body := f.inner[l.cond], f.inner[l.body]
+	for i, part := range l.state {
+		copy(f.bytes(part), f.bytes(l.initial[i]))
+		body.addresses[i] = f.addresses[part.slot]
+	}
+	for _, inner := range [...]*frame{cond, body} {
+		inner.counted = f.counted
+		for i, o := range l.captured {
+			if inner.addresses[len(l.state)+i] = f.addresses[o.slot]; !o.reshaped {
+				inner.tensors[len(l.state)+i] = f.tensors[o.slot]
+			}
+		}
+	}
+	// The body's first arguments say which of its two slots each part is in.
+	current, verdict := body.addresses[:len(l.state)], cond.plan.results[0].slot
+	if cond.plan.writes(0) {
+		cond.addresses[verdict] = f.addresses[l.holds]
+	}
+	for {
+		copy(cond.addresses, current)
+		if err := cond.runSteps(ctx); err != nil {
+			return err
+		}
+		if *(*byte)(cond.addresses[verdict]) == 0 {
+			break
+		}
+		if err := l.turn(ctx, f, body); err != nil {
+			return err
+		}
+	}
+	for i, part := range l.state {
+		if current[i] != f.addresses[part.slot] {
+			copy(f.bytes(part), body.bytes(operand{slot: i, typ: part.typ}))
+		}
+	}
+	return nil
+}
+
+// turn runs the body, and makes its results its arguments.
+func (l *staticLoop) turn(ctx context.Context, f, body *frame) error {
+	next := func(i int) unsafe.Pointer {
+		if own := f.addresses[l.state[i].slot]; body.addresses[i] != own {
+			return own
+		}
+		return f.addresses[l.second[i]]
+	}
+	p := body.plan
+	for i, result := range p.results {
+		if p.writes(i) {
+			body.addresses[result.slot] = next(i)
+		}
+	}
+	if err := body.runSteps(ctx); err != nil {
+		return err
+	}
+	for i, result := range p.results {
+		if !p.writes(i) && !p.passesOn(i) {
+			elements := body.bytes(result)
+			copy(unsafe.Slice((*byte)(next(i)), len(elements)), elements)
+		}
+	}
+	for i := range p.results {
+		body.addresses[i] = next(i)
+	}
+	return ctx.Err()
+}

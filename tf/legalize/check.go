@@ -3,11 +3,13 @@ package legalize
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
@@ -17,7 +19,8 @@ import (
 // the MHLO op beside it would not.
 type Check interface {
 	ir.Evaluator
-	check()
+	// Passes builds bools that are all true only if Eval would succeed.
+	Passes(b *builder.Builder) *ir.Value
 }
 
 // CheckRangeOp fails if one of the integers in Values is negative or not below its
@@ -48,9 +51,37 @@ var (
 	_ = ir.Define[CheckNonzeroOp]("tfir.check_nonzero")
 )
 
-func (*CheckAllOp) check()     {}
-func (*CheckRangeOp) check()   {}
-func (*CheckNonzeroOp) check() {}
+// Passes implements [Check].
+func (op *CheckAllOp) Passes(*builder.Builder) *ir.Value { return op.Holds }
+
+// Passes implements [Check].
+func (op *CheckNonzeroOp) Passes(b *builder.Builder) *ir.Value {
+	return mhlo.Compare(b, op.Divisor, mhlo.FullLike(b, op.Divisor, 0), mhlo.NE)
+}
+
+// Passes implements [Check].
+func (op *CheckRangeOp) Passes(b *builder.Builder) *ir.Value {
+	x, n := op.Values, len(op.Limits)
+	if x.Type().DType().Bits() < 32 {
+		x = mhlo.Convert(b, x, tensor.I32)
+	}
+	if n > 1 {
+		x = mhlo.Reshape(b, x, x.Type().Len()/n, n)
+	}
+	passes := mhlo.Compare(b, x, mhlo.FullLike(b, x, 0), mhlo.GE)
+	if n == 0 {
+		return passes
+	}
+	limits := slices.Clone(op.Limits)
+	for i := range limits {
+		limits[i] = min(max(limits[i], 0), math.MaxInt32)
+	}
+	limit := mhlo.FullLike(b, x, float64(limits[0]))
+	if n > 1 {
+		limit = mhlo.BroadcastLike(b, mhlo.Constant(b, tensor.FromInts(x.Type().DType(), limits, n)), x, 1)
+	}
+	return mhlo.And(b, passes, mhlo.Compare(b, x, limit, mhlo.LT))
+}
 
 func (op *CheckAllOp) Verify() error {
 	if t := op.Holds.Type(); !t.IsTensor() || t.DType() != tensor.Bool {

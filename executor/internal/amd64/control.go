@@ -23,9 +23,10 @@ type pointers struct {
 
 // opened is a loop or branch whose end is still to come.
 type opened struct {
-	start int   // its first instruction
-	depth int   // of the loop, or of the loop around the branch
-	label label // a loop's top, or the jump over this part of a branch
+	start int     // its first instruction
+	depth int     // of the loop, or of the loop around the branch
+	label label   // a loop's top, or the jump over this part of a branch
+	exits []label // the jumps that leave a loop early
 }
 
 // placePointers gives the registers to the most used integers and scratch memory
@@ -126,7 +127,7 @@ func (c *compiler) control(i int) {
 		c.startLoop(i, inner.depth+1)
 	case loop.If:
 		c.withImmediate(compareImm, c.counters[inner.depth], in.Imm)
-		c.open = append(c.open, opened{i, inner.depth, c.jump(ifNotBelow)})
+		c.open = append(c.open, opened{start: i, depth: inner.depth, label: c.jump(ifNotBelow)})
 	case loop.Else:
 		c.open[len(c.open)-1].label = c.jump(always)
 		c.aim(inner.label, c.here())
@@ -155,7 +156,14 @@ func (c *compiler) startLoop(i, depth int) {
 		c.set(first, 0)
 	}
 	c.align(16)
-	c.open = append(c.open, opened{i, depth, c.here()})
+	c.open = append(c.open, opened{start: i, depth: depth, label: c.here()})
+}
+
+func (c *compiler) leaveUnless(mask register) {
+	c.firstLane(vmovdStore, mask, inRegister(rcx))
+	c.withImmediate(compareImm, inRegister(rcx), 0)
+	inner := &c.open[len(c.open)-1]
+	inner.exits = append(inner.exits, c.jump(ifZero))
 }
 
 func (c *compiler) endLoop(l opened) {
@@ -174,6 +182,9 @@ func (c *compiler) endLoop(l opened) {
 		c.withImmediate(addImm, counter, 1)
 		c.withImmediate(compareImm, counter, in.Imm)
 		c.aim(c.jump(ifBelow), l.label)
+	}
+	for _, exit := range l.exits {
+		c.aim(exit, c.here())
 	}
 	for _, stream := range moved {
 		c.withImmediate(subImm, c.homes[stream], in.Imm*c.stride(stream, l.depth))

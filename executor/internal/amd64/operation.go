@@ -49,9 +49,9 @@ func (c *compiler) needs(in *loop.Instr) regalloc.Needs {
 	switch in.Op {
 	case loop.Load, loop.Gather, loop.Store:
 		return regalloc.Needs{Temps: c.accessTemps(in)}
-	case loop.Copy, loop.Round:
+	case loop.Copy, loop.Assign, loop.Round:
 		return regalloc.Needs{Memory: first}
-	case loop.MulAdd:
+	case loop.MulAdd, loop.MulSub, loop.SubMul:
 		return regalloc.Needs{Memory: first | second | third}
 	case loop.Equal, loop.Less, loop.LessEqual, loop.EqualInt, loop.Select:
 		return regalloc.Needs{Memory: second}
@@ -81,9 +81,11 @@ func (c *compiler) operation(o *operation) {
 	case loop.Index:
 		c.copyInteger(c.staging, c.homes[o.stream])
 		c.vector(vbroadcastss, o.dst, unused, c.staging)
-	case loop.Copy:
+	case loop.While:
+		c.leaveUnless(x.reg)
+	case loop.Copy, loop.Assign:
 		c.move(o.dst, x)
-	case loop.MulAdd:
+	case loop.MulAdd, loop.MulSub, loop.SubMul:
 		c.mulAdd(o)
 	case loop.Max, loop.Min:
 		c.extreme(o)
@@ -148,6 +150,7 @@ func (c *compiler) mulAdd(o *operation) {
 	} else if order[1] == addend {
 		op = vfmadd132ps
 	}
+	op.opcode += 2 * byte(o.Op-loop.MulAdd) // vfmsub and vfnmadd follow vfmadd
 	c.vector(op, o.dst, o.args[order[1]].reg, o.args[order[2]])
 }
 

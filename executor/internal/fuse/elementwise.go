@@ -52,7 +52,7 @@ var (
 var functions = map[tensor.DType]map[string]*nest.Func{
 	tensor.F32: {
 		"mhlo.add":      nest.Add,
-		"mhlo.subtract": nest.Primitive(loop.Sub),
+		"mhlo.subtract": nest.Sub,
 		"mhlo.multiply": nest.Mul,
 		"mhlo.divide":   binary("div", divisionCost, func(b *emitter, x, y value) value { return b.Op(loop.Div, x, y) }),
 		"mhlo.maximum":  nest.Primitive(loop.Max),
@@ -136,6 +136,10 @@ func functionOf(op ir.Op) *nest.Func {
 			return same
 		}
 		return conversions[[2]tensor.DType{dtype, op.Result.Type().DType()}]
+	case *mhlo.BitcastConvertOp:
+		if dtype.Size() == 4 && op.Result.Type().DType().Size() == 4 {
+			return same
+		}
 	case *mhlo.CompareOp:
 		return comparison(op, dtype)
 	case *mhlo.PowerOp:

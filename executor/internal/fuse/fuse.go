@@ -35,7 +35,7 @@ type Step struct {
 // Kernel is a nest with the values that it reads.
 type Kernel struct {
 	*nest.Nest
-	Inputs []*ir.Value // those of Buffers[1:]
+	Inputs []*ir.Value // those of the buffers after the outputs
 	Main   ir.Op       // its reduction, or else its last op
 	Shift  *Shift      // or nil
 }
@@ -52,7 +52,7 @@ func Steps(block *ir.Block) []Step {
 			continue
 		}
 		step, fused := Step{Op: op}, false
-		if isNative(op) {
+		if IsNative(op) {
 			if !g.stored[op.ResultAt(0)] {
 				continue
 			}
@@ -112,7 +112,7 @@ func (g *graph) fuse(op ir.Op) (Step, bool) {
 
 // CopiesAll reports whether the kernel copies a whole input as it is.
 func (k *Kernel) CopiesAll() bool {
-	return k.Shift == nil && k.Value.Kind == nest.Load && k.Value.Index == k.Out && k.Out.Const == 0 &&
+	return k.Shift == nil && k.Recurrence == nil && k.Value.Kind == nest.Load && k.Value.Index == k.Out && k.Out.Const == 0 &&
 		k.Buffers[1].Len == k.Buffers[0].Len && k.Buffers[1].Size == k.Buffers[0].Size
 }
 
@@ -151,16 +151,23 @@ func (g *graph) members(root ir.Op, value *ir.Value) map[ir.Op]bool {
 		queue = queue[:len(queue)-1]
 		op := v.Def()
 		own := op == root || usesAtMost(v, usesInside[v])
-		if op != root && (op == nil || g.stored[v] || !isNative(op) || isAssembly(op) || !own && !isFree(op) && !isWorthRepeating(op)) {
+		if op != root && (op == nil || g.stored[v] || !IsNative(op) || isAssembly(op) || !own && !IsFree(op) && !isWorthRepeating(op)) {
 			continue
 		}
 		members[op] = true
-		if gather, ok := op.(*mhlo.GatherOp); ok {
-			g.store(gather.Operand)
+		switch op := op.(type) {
+		case *mhlo.GatherOp:
+			g.store(op.Operand)
+		case *ViewOp:
+			g.store(op.Operand)
+		case *MixOp:
+			if _, mixed := op.Operand.Def().(*MixOp); !mixed {
+				g.storeSource(op.Operand)
+			}
 		}
 		for i := range op.NumOperands() {
 			operand := op.OperandAt(i)
-			if rereads(op) {
+			if Rereads(op) {
 				g.storeSource(operand)
 			}
 			if _, met := usesInside[operand]; !met {
@@ -202,7 +209,7 @@ func usesAtMost(v *ir.Value, n int) bool {
 
 // storeSource stores the value that v is a view of.
 func (g *graph) storeSource(v *ir.Value) {
-	for v.Def() != nil && isNative(v.Def()) && isFree(v.Def()) {
+	for v.Def() != nil && IsNative(v.Def()) && IsFree(v.Def()) {
 		if v.Def().NumOperands() == 0 {
 			return
 		}

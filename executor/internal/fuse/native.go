@@ -12,8 +12,8 @@ import (
 // them in Go costs less than compiling.
 const maxParts = 64
 
-// isNative reports whether op can be part of a kernel.
-func isNative(op ir.Op) bool {
+// IsNative reports whether op can be part of a kernel.
+func IsNative(op ir.Op) bool {
 	switch op := op.(type) {
 	case *mhlo.GatherOp:
 		return canLookUp(op) && op.StartIndices.Type().DType() == tensor.I32
@@ -28,13 +28,15 @@ func isNative(op ir.Op) bool {
 	switch op := op.(type) {
 	case *mhlo.IotaOp:
 		return op.Result.Type().DType() == tensor.I32 || op.Result.Type().DType() == tensor.F32
+	case *MixOp:
+		return true
 	case *mhlo.ConcatenateOp:
 		return len(op.Operands) <= maxParts
 	case *mhlo.PadOp:
 		negative := func(n int) bool { return n < 0 }
 		return !slices.ContainsFunc(op.Low, negative) && !slices.ContainsFunc(op.High, negative)
 	}
-	if isFree(op) || functionOf(op) != nil {
+	if IsFree(op) || functionOf(op) != nil {
 		return true
 	}
 	_, ok := reductionOf(op)
@@ -45,19 +47,24 @@ func isNative(op ir.Op) bool {
 // that fits a lane.
 func hasNativeType(v *ir.Value) bool { return fitsLane(v.Type().DType()) && v.Type().Len() > 0 }
 
-// hasNativeTypes reports whether op has one result, and only such values.
-func hasNativeTypes(op ir.Op) bool {
+// HasNativeOperands reports whether kernels can read all of op's operands.
+func HasNativeOperands(op ir.Op) bool {
 	for i := range op.NumOperands() {
 		if !hasNativeType(op.OperandAt(i)) {
 			return false
 		}
 	}
-	return op.NumResults() == 1 && hasNativeType(op.ResultAt(0))
+	return true
 }
 
-// isFree reports whether a native op is only index arithmetic, which costs
+// hasNativeTypes reports whether op has one result, and only such values.
+func hasNativeTypes(op ir.Op) bool {
+	return op.NumResults() == 1 && hasNativeType(op.ResultAt(0)) && HasNativeOperands(op)
+}
+
+// IsFree reports whether a native op is only index arithmetic, which costs
 // nothing to repeat.
-func isFree(op ir.Op) bool {
+func IsFree(op ir.Op) bool {
 	_, iota := op.(*mhlo.IotaOp)
 	_, moves := viewOf(op)
 	return iota || moves

@@ -7,9 +7,6 @@ import (
 
 // What the portable path has in common with this one.
 
-// IsNative reports whether op can be part of a kernel.
-func IsNative(op ir.Op) bool { return isNative(op) }
-
 // Strides says where an op that only moves data finds its result in its operand:
 // element i is at offset + Σ i[d]·strides[d].
 func Strides(op ir.Op) (offset int, strides []int, ok bool) {

@@ -21,8 +21,6 @@ func Preparations() []rewrite.Pattern {
 		rewrite.For("pad-before-pooling", padBeforePooling),
 		rewrite.For("expand-select-and-scatter", expandSelectAndScatter),
 		rewrite.For("slice-before-padding", sliceBeforePadding),
-		rewrite.For("split-long-reduction", splitLongReduction),
-		rewrite.For("split-long-product", splitLongProduct),
 		rewrite.For("generalize-dot", generalizeDot),
 		rewrite.For("narrow-indices", narrowIndices),
 	}
@@ -71,7 +69,7 @@ func padWindow(rw *rewrite.Rewriter, x, value *ir.Value, window []mhlo.WindowDim
 
 // sliceBeforePadding turns negative padding into a slice of the positive one.
 func sliceBeforePadding(op *mhlo.PadOp, rw *rewrite.Rewriter) error {
-	if !hasNativeTypes(op) || isNative(op) {
+	if !hasNativeTypes(op) || IsNative(op) {
 		return rw.Skip("it has no negative padding, or no native code")
 	}
 	rank := len(op.Low)

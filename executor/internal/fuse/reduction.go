@@ -66,8 +66,8 @@ func combinerOf(body *ir.Region, x *ir.Value) (combiner, bool) {
 	return c, ok
 }
 
-// rereads reports whether op reads an element of an operand for several of its result.
-func rereads(op ir.Op) bool {
+// Rereads reports whether op reads an element of an operand for several of its result.
+func Rereads(op ir.Op) bool {
 	switch op.(type) {
 	case *mhlo.DotGeneralOp, *mhlo.ConvolutionOp, *mhlo.ReduceWindowOp:
 		return true

@@ -20,6 +20,11 @@ import (
 // long too, as each costs a whole result in memory.
 const maxRowRun, maxColumnRun, maxProductRun = maxRow, 1 << 10, 1 << 15
 
+// Splits returns the patterns that divide long reductions and products into blocks.
+func Splits() []rewrite.Pattern {
+	return []rewrite.Pattern{SplitLongReduction(), rewrite.For("split-long-product", splitLongProduct)}
+}
+
 // blocking divides some dimensions into blocks. A block has those after the cut one
 // whole, and size elements of that.
 type blocking struct {
@@ -75,7 +80,7 @@ func (k blocking) blocks(b *builder.Builder, x *ir.Value, divided []int) (y *ir.
 }
 
 func splitLongReduction(op *mhlo.ReduceOp, rw *rewrite.Rewriter) error {
-	if !isNative(op) || len(op.Dimensions) == 0 {
+	if !IsNative(op) || len(op.Dimensions) == 0 {
 		return rw.Skip("it has no native code")
 	}
 	b, x, reduced := rw.Builder, op.Inputs[0], slices.Clone(op.Dimensions)
@@ -116,7 +121,7 @@ func splitLongReduction(op *mhlo.ReduceOp, rw *rewrite.Rewriter) error {
 
 func splitLongProduct(op *mhlo.DotGeneralOp, rw *rewrite.Rewriter) error {
 	b, numbers := rw.Builder, op.Dimensions
-	if !isNative(op) {
+	if !IsNative(op) {
 		return rw.Skip("it has no native code")
 	}
 	k, long := blockingOf(op.LHS, numbers.LHSContracting, maxProductRun)

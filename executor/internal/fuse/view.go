@@ -68,6 +68,8 @@ func viewOf(op ir.Op) (view, bool) {
 		for d := range dims {
 			v.strides[d], v.offset = from[d]*op.Strides[d], v.offset+from[d]*op.Starts[d]
 		}
+	case *ViewOp:
+		v.strides = op.Strides
 	case *mhlo.ReverseOp:
 		copy(v.strides, from)
 		for _, d := range op.Dimensions {

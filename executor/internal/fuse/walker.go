@@ -26,6 +26,10 @@ type walker struct {
 	scope    nest.Axes // the axes that the present expression is evaluated over
 	anchor   *ir.Value // the result of the reduction that has axes of its own
 	row      nest.Axes // or else the axes of the reductions of rows
+	unrolled nest.Axes // or else those that choose the rows of mixes
+	mixes    int       // how many mixes the present expression is inside
+	mixed    bool
+	state    map[*ir.Value]*nest.Expr // for the arguments of a recurrence's regions
 
 	failed   bool
 	obstacle *ir.Value // the value that must be stored, if that is why
@@ -59,18 +63,23 @@ func (w *walker) walk(p part) (*Kernel, *ir.Value) {
 	if w.failed {
 		return nil, w.obstacle
 	}
-	if result.Type().DType() == tensor.Bool {
-		value = w.apply(zeroOrOne, value)
-	}
 	k.Sizes = w.sizes
-	k.Finish(out, value)
+	k.Finish(out, w.storable(result, value))
 	k.setShift(p.shift)
 	return k, nil
 }
 
+// storable returns an element of v as memory holds it.
+func (w *walker) storable(v *ir.Value, e *nest.Expr) *nest.Expr {
+	if v.Type().DType() == tensor.Bool {
+		return w.apply(zeroOrOne, e)
+	}
+	return e
+}
+
 func bufferOf(v *ir.Value) nest.Buffer {
 	_, constant := ir.DenseValue(v)
-	return nest.Buffer{Len: v.Type().Len(), Size: v.Type().DType().Size(), Constant: constant}
+	return nest.Buffer{Len: v.Type().Len(), Size: v.Type().DType().Size(), Constant: constant || IsDerivedConstant(v)}
 }
 
 // fail ends the attempt. Methods go on returning nil until it has unwound.
@@ -124,6 +133,10 @@ func (w *walker) at(v *ir.Value, index loop.Affine) *nest.Expr {
 		return e
 	case isSplat:
 		e = w.kernel.Add(nest.Expr{Kind: nest.Const, Bits: splat})
+	case w.state[v] != nil:
+		if e = w.state[v]; e.Index != index {
+			return w.fail(v)
+		}
 	case w.members[v.Def()]:
 		e = w.compute(v, index)
 	default:
@@ -139,7 +152,7 @@ func (w *walker) input(v *ir.Value) int {
 	if !slices.Contains(k.Inputs, v) {
 		k.Inputs, k.Buffers = append(k.Inputs, v), append(k.Buffers, bufferOf(v))
 	}
-	return 1 + slices.Index(k.Inputs, v)
+	return len(k.Buffers) - len(k.Inputs) + slices.Index(k.Inputs, v)
 }
 
 func (w *walker) load(v *ir.Value, index loop.Affine) *nest.Expr {
@@ -165,6 +178,11 @@ func (w *walker) compute(v *ir.Value, index loop.Affine) *nest.Expr {
 		return e
 	}
 
+	mix, isMix := op.(*MixOp)
+	if isMix && w.mixes > 0 { // the mix around it wants it at several places, by design
+		return w.mix(mix, index)
+	}
+
 	// An op must not be computed again for each point of some axes. That it does
 	// not depend on the innermost ones is harmless: it is hoisted out of their loops.
 	repeats := w.scope &^ nest.AxesOf(index)
@@ -172,6 +190,9 @@ func (w *walker) compute(v *ir.Value, index loop.Affine) *nest.Expr {
 		return w.fail(v)
 	}
 	w.computed[v] = true
+	if isMix {
+		return w.mix(mix, index)
+	}
 	if gather, ok := op.(*mhlo.GatherOp); ok {
 		return w.gather(gather, index)
 	}
@@ -181,6 +202,9 @@ func (w *walker) compute(v *ir.Value, index loop.Affine) *nest.Expr {
 			args[i] = w.at(op.OperandAt(i), index)
 		}
 		return w.apply(f, args...)
+	}
+	if w.mixed || w.state != nil {
+		return w.fail(v)
 	}
 	r, _ := reductionOf(op)
 	var e *nest.Expr
@@ -233,7 +257,7 @@ func (w *walker) reduceRow(v *ir.Value, index loop.Affine, r reduction, row nest
 	}
 	x := r.operands[0]
 	window := x.window.merged()
-	if rereads(v.Def()) || !slices.Equal(window.dims, []int{length}) || window.strides[0] != 1 || length > maxRow ||
+	if Rereads(v.Def()) || !slices.Equal(window.dims, []int{length}) || window.strides[0] != 1 || length > maxRow ||
 		w.scope != w.kernel.Space || w.row != 0 && w.row != row {
 		return w.fail(v)
 	}

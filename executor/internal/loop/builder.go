@@ -132,6 +132,15 @@ func (b *Builder) loop(op Op, n int, body func(i Affine)) {
 	}
 }
 
+// Repeat runs body up to n times, which is at least 2. The body ends the loop early by calling while with a
+// mask whose first lane is clear.
+func (b *Builder) Repeat(n int, body func(while func(mask Value))) {
+	b.loop(For, max(n, 2), func(Affine) {
+		level := b.here()
+		body(func(mask Value) { b.emit(level, Instr{Op: While, Args: [3]Value{mask}}) })
+	})
+}
+
 // ParallelBlocks covers size items with a parallel loop over blocks of step. body
 // is given the block's number and its length, which is shorter for the last block
 // if step does not divide size.
@@ -196,6 +205,11 @@ func (b *Builder) Accumulate(acc Accumulator, op Op, args ...Value) {
 	in := Instr{Op: op, Dst: acc.value}
 	in.Args[copy(in.Args[:], args)] = acc.value
 	b.emit(b.here(), in)
+}
+
+// Current returns what acc holds at this point of a loop.
+func (b *Builder) Current(acc Accumulator) Value {
+	return b.define(b.here(), Instr{Op: Copy, Args: [3]Value{acc.value}})
 }
 
 // Final returns what acc holds. It must not be updated afterwards.

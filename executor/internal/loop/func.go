@@ -82,6 +82,7 @@ const (
 	If                 // until Else, if the innermost loop's variable is below Imm
 	Else
 	End
+	While // leave the innermost loop, which moves no address, unless the first lane of the mask Args[0] is set
 
 	Store    // Args[0] to Access
 	Prefetch // bring Access's first element into cache level Imm; it may be out of range
@@ -92,6 +93,7 @@ const (
 	Lane   // the integers 0, 1, 2, ...
 	Index  // the integer Access.Offset in every lane
 	Copy
+	Assign // Args[0] to the accumulator Args[1]
 
 	Add
 	Sub
@@ -100,6 +102,8 @@ const (
 	Max // NaN if either is, and +0 is above -0
 	Min
 	MulAdd // Args[0]·Args[1] + Args[2], rounded once
+	MulSub // Args[0]·Args[1] - Args[2]
+	SubMul // Args[2] - Args[0]·Args[1]
 	Sqrt
 	Round // to an integer, by the Rounding Imm
 	Scale // Args[0]·2^Args[1], for an integral Args[1]

@@ -72,7 +72,8 @@ type Buffer struct {
 //
 // Its reductions are of one of two kinds. Either there is a single one, over axes
 // of its own. Or all are over the same innermost axes of Space, a row, and their
-// results serve every point of that row, as in a softmax.
+// results serve every point of that row, as in a softmax. A nest that has a [Mix] or
+// is a [Recurrence] has none.
 type Nest struct {
 	Sizes   []int // by axis
 	Space   Axes
@@ -80,6 +81,42 @@ type Nest struct {
 	Out     loop.Affine
 	Value   *Expr
 	Exprs   []*Expr // all of them, each after its arguments
+
+	Recurrence *Recurrence // in place of Value, or nil
+}
+
+// Recurrence is some turns of a loop whose state is elementwise, so that each point
+// keeps its own in registers. Part i of the state is stored in Buffers[i]: at Out, or as
+// a scalar if that is the buffer's length.
+type Recurrence struct {
+	Holds *Expr // a mask that is alike at all points: whether to take another turn
+	State []Part
+}
+
+// Part is one value of a loop's state.
+type Part struct {
+	Current       *Expr // of kind [Carried]
+	Initial, Next *Expr
+	Final         *Expr // what is stored for Current
+}
+
+// Outputs returns how many of the buffers are stored to. They come first.
+func (n *Nest) Outputs() int {
+	if n.Recurrence != nil {
+		return len(n.Recurrence.State)
+	}
+	return 1
+}
+
+// Unrolled returns the axes that choose the rows of a [Mix].
+func (n *Nest) Unrolled() Axes {
+	var axes Axes
+	for _, e := range n.Exprs {
+		if e.Kind == Mix {
+			axes |= AxesOf(e.Index)
+		}
+	}
+	return axes
 }
 
 // Kind is what an expression is.
@@ -87,12 +124,14 @@ type Kind uint8
 
 // The kinds.
 const (
-	Const  Kind = iota // the bits Bits
-	Load               // Buffers[Buffer][Index]
-	Gather             // the same, moved on by one of Args for each of Lookups
-	Iota               // the integer Index
-	Apply              // Func of Args
-	Reduce             // Args[0] at each point of Over, combined by Combine, starting from Bits
+	Const   Kind = iota // the bits Bits
+	Load                // Buffers[Buffer][Index]
+	Gather              // the same, moved on by one of Args for each of Lookups
+	Iota                // the integer Index
+	Apply               // Func of Args
+	Reduce              // Args[0] at each point of Over, combined by Combine, starting from Bits
+	Mix                 // the sum of Args, weighted by row Index of Matrix
+	Carried             // a part of a recurrence's state, which varies as Index does
 )
 
 // Expr is one value for each point of the axes that it depends on.
@@ -106,6 +145,7 @@ type Expr struct {
 	Func    *Func
 	Combine loop.Op
 	Over    Axes
+	Matrix  [][]float32
 
 	// These are set by the nest.
 	ID   int  // its place in Exprs
@@ -136,6 +176,7 @@ func Primitive(op loop.Op) *Func {
 // The functions that schedules know, because together they are a multiply-add.
 var (
 	Add = Primitive(loop.Add)
+	Sub = Primitive(loop.Sub)
 	Mul = Primitive(loop.Mul)
 )
 
@@ -156,7 +197,7 @@ func (n *Nest) Finish(out loop.Affine, value *Expr) {
 	indexes, sets := []*loop.Affine{&n.Out}, []*Axes{&n.Space}
 	for _, e := range n.Exprs {
 		switch e.Kind {
-		case Load, Gather, Iota:
+		case Load, Gather, Iota, Mix, Carried:
 			indexes = append(indexes, &e.Index)
 		case Reduce:
 			sets = append(sets, &e.Over)
@@ -181,6 +222,11 @@ func (n *Nest) Finish(out loop.Affine, value *Expr) {
 		for _, arg := range e.Args {
 			e.Axes |= arg.Axes &^ e.Over
 			arg.Uses++
+		}
+	}
+	if n.Recurrence != nil {
+		for _, part := range n.Recurrence.State {
+			part.Next.Uses++
 		}
 	}
 }
@@ -221,7 +267,7 @@ func (n *Nest) Level(root *Expr) []*Expr {
 func (n *Nest) Flops() int64 {
 	var flops int64
 	for _, e := range n.Exprs {
-		if e.Kind == Apply || e.Kind == Reduce {
+		if e.Kind == Apply || e.Kind == Reduce || e.Kind == Mix {
 			flops += int64(n.Count(e.Axes | e.Over))
 		}
 	}
@@ -248,7 +294,7 @@ func (n *Nest) Bytes() int64 {
 // Overwrites reports whether the output may take the place of an input: each of
 // its elements is read only for the point that writes it.
 func (n *Nest) Overwrites(input int) bool {
-	return n.Buffers[input] == n.Buffers[0] && n.Count(n.Space) == n.Buffers[0].Len &&
+	return n.Recurrence == nil && n.Buffers[input] == n.Buffers[0] && n.Count(n.Space) == n.Buffers[0].Len &&
 		!slices.ContainsFunc(n.Exprs, func(e *Expr) bool {
 			return e.Reads() && e.Buffer == input && (e.Kind == Gather || e.Index != n.Out)
 		})
@@ -273,12 +319,23 @@ func (n *Nest) String() string {
 			text.WriteString(e.Func.Name)
 		case Reduce:
 			fmt.Fprintf(&text, "%v over %v", e.Combine, e.Over.List())
+		case Mix:
+			fmt.Fprintf(&text, "row %v of %v", e.Index, e.Matrix)
+		case Carried:
+			text.WriteString("state")
 		}
 		for _, arg := range e.Args {
 			fmt.Fprintf(&text, " e%d", arg.ID)
 		}
 		text.WriteByte('\n')
 	}
-	fmt.Fprintf(&text, "for %v: b0[%v] = e%d\n", n.Space.List(), n.Out, n.Value.ID)
+	if n.Recurrence == nil {
+		fmt.Fprintf(&text, "for %v: b0[%v] = e%d\n", n.Space.List(), n.Out, n.Value.ID)
+		return text.String()
+	}
+	fmt.Fprintf(&text, "for %v at %v, while e%d:\n", n.Space.List(), n.Out, n.Recurrence.Holds.ID)
+	for i, part := range n.Recurrence.State {
+		fmt.Fprintf(&text, "e%d = e%d, then e%d; b%d = e%d\n", part.Current.ID, part.Initial.ID, part.Next.ID, i, part.Final.ID)
+	}
 	return text.String()
 }

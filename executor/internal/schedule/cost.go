@@ -15,6 +15,7 @@ const (
 	sharedBandwidth = 12 // and from beyond it
 	cyclesPerLane   = 2  // of an access whose elements are not neighbours
 	transposeCycles = 3  // for each vector of a block that is transposed in registers
+	mixCycles       = 4  // for each vector of a mix's result
 	acrossCycles    = 12 // to combine the lanes of a vector
 )
 

@@ -19,7 +19,7 @@ func (p *position) locate(index loop.Affine) loop.Affine {
 	return located
 }
 
-// writer is what both schedules need to write a nest's loops.
+// writer is what all schedules need to write a nest's loops.
 type writer struct {
 	*loop.Builder
 	sizes []int
@@ -30,7 +30,7 @@ func newWriter(n *nest.Nest, target loop.Target) writer {
 	w := writer{Builder: loop.NewBuilder(target), sizes: n.Sizes}
 	for i, buffer := range n.Buffers {
 		role := loop.Input
-		if i == 0 {
+		if i < n.Outputs() {
 			role = loop.Output
 		}
 		w.Buffer(loop.Buffer{Role: role, Len: buffer.Len, Size: buffer.Size})
@@ -50,12 +50,28 @@ func (w *writer) loops(kind func(int, func(loop.Affine)), axes []int, body func(
 	})
 }
 
+// spelledOut is a kind of loop whose body is written once for each turn.
+func spelledOut(n int, body func(loop.Affine)) {
+	for i := range n {
+		body(loop.Affine{Const: i})
+	}
+}
+
 // unrolled covers size items in groups of step: a loop over the whole groups, and
 // then the rest. body is given a group's first item and its length.
 func (w *writer) unrolled(size, step int, body func(first loop.Affine, length int)) {
 	w.For(size/step, func(i loop.Affine) { body(i.Times(step), step) })
 	if rest := size % step; rest > 0 {
 		body(loop.Affine{Const: size - rest}, rest)
+	}
+}
+
+// lanesAt returns where an index is for so many lanes along an axis, which start offset
+// from the position.
+func (w *writer) lanesAt(along, offset, lanes int) func(buffer int, index loop.Affine) loop.Access {
+	return func(buffer int, index loop.Affine) loop.Access {
+		step := stride(index, along)
+		return loop.Access{Buffer: buffer, Offset: w.at.locate(index).Plus(offset * step), Stride: step, Lanes: lanes}
 	}
 }
 
@@ -74,13 +90,18 @@ type vector struct {
 }
 
 func (v *vector) value(e *nest.Expr) loop.Value {
+	if e.ID >= len(v.values) || v.values[e.ID] == 0 {
+		v.assume(e, v.compute(e))
+	}
+	return v.values[e.ID]
+}
+
+// assume makes value that of e.
+func (v *vector) assume(e *nest.Expr, value loop.Value) {
 	if e.ID >= len(v.values) {
 		v.values = append(v.values, make([]loop.Value, e.ID+1-len(v.values))...)
 	}
-	if v.values[e.ID] == 0 {
-		v.values[e.ID] = v.compute(e)
-	}
-	return v.values[e.ID]
+	v.values[e.ID] = value
 }
 
 func (v *vector) compute(e *nest.Expr) loop.Value {
@@ -97,6 +118,8 @@ func (v *vector) compute(e *nest.Expr) loop.Value {
 	case nest.Iota:
 		lanes := v.access(none, e.Index)
 		return v.Index(lanes.Offset, lanes.Stride)
+	case nest.Mix:
+		return v.mix(e.Matrix[v.access(none, e.Index).Offset.Const], e.Args)
 	}
 	result := v.apply(e)
 	if v.computed != nil {
@@ -105,11 +128,14 @@ func (v *vector) compute(e *nest.Expr) loop.Value {
 	return result
 }
 
+// withProduct has what a function becomes if its first or its second argument is a product.
+var withProduct = map[*nest.Func][2]loop.Op{nest.Add: {loop.MulAdd, loop.MulAdd}, nest.Sub: {loop.MulSub, loop.SubMul}}
+
 func (v *vector) apply(e *nest.Expr) loop.Value {
-	if e.Func == nest.Add {
+	if fused, ok := withProduct[e.Func]; ok {
 		for i, arg := range e.Args {
 			if isLoneProduct(arg) && arg.Axes == e.Axes {
-				return v.Op(loop.MulAdd, v.value(arg.Args[0]), v.value(arg.Args[1]), v.value(e.Args[1-i]))
+				return v.Op(fused[i], v.value(arg.Args[0]), v.value(arg.Args[1]), v.value(e.Args[1-i]))
 			}
 		}
 	}

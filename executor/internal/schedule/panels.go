@@ -58,7 +58,8 @@ func (t *tiling) lowerPack() (*Pack, error) {
 	for axis := range load.Axes.All() {
 		layout += fmt.Sprint(";", n.Sizes[axis], load.Index.Coef[axis], p.index.Coef[axis])
 	}
-	return &Pack{Kernel: *kernel, Input: load.Buffer, Len: p.len, Layout: layout}, err
+	alone := !slices.ContainsFunc(t.nest.Exprs, func(e *nest.Expr) bool { return e != load && e.Reads() && e.Buffer == load.Buffer })
+	return &Pack{Kernel: *kernel, Input: load.Buffer, Len: p.len, Replaces: alone, Layout: layout}, err
 }
 
 // prefetchPanel asks for a share of the next panel, during the given number of

@@ -144,11 +144,7 @@ func (r *rows) reduce(e *nest.Expr) {
 
 // vector returns an evaluation for the lanes that start offset from the position.
 func (r *rows) vector(offset, lanes int) *vector {
-	v := &vector{Builder: r.Builder, along: r.along}
-	v.access = func(buffer int, index loop.Affine) loop.Access {
-		step := stride(index, r.along)
-		return loop.Access{Buffer: buffer, Offset: r.at.locate(index).Plus(offset * step), Stride: step, Lanes: lanes}
-	}
+	v := &vector{Builder: r.Builder, along: r.along, access: r.lanesAt(r.along, offset, lanes)}
 	stashed := func(s *stash) loop.Access {
 		index, step := loop.Var(r.along), r.paddedLength()
 		for axis := range without(r.row, r.along).All() {

@@ -4,7 +4,8 @@
 // and keep a block of it in registers; that is how elementwise chains, transposes,
 // products, convolutions and poolings run. Rows put the lanes along the axis that
 // is reduced; that is how sums of rows, softmax and layer normalization run. A
-// model of their cost chooses the schedule, the axes and the size of a tile.
+// model of their cost chooses the schedule, the axes and the size of a tile. A loop with
+// elementwise state has a simple schedule of its own.
 package schedule
 
 import (
@@ -27,6 +28,8 @@ type Pack struct {
 	Kernel
 	Input int
 	Len   int
+	// Replaces says that the kernel reads nothing of the input but the copy.
+	Replaces bool
 	// Layout is the same for packs that make the same copy of an input.
 	Layout string
 }
@@ -39,6 +42,9 @@ type schedule interface {
 
 // Lower returns the kernel of n that is expected to be fastest on the target.
 func Lower(n *nest.Nest, target loop.Target) (*Kernel, error) {
+	if n.Recurrence != nil {
+		return lowerRecurrence(n, target)
+	}
 	var best schedule
 	consider := func(s schedule) {
 		if best == nil || s.cycles() <= best.cycles() {
@@ -57,7 +63,7 @@ func Lower(n *nest.Nest, target loop.Target) (*Kernel, error) {
 		}
 	}
 	if tileable {
-		for axis := range n.Space.All() {
+		for axis := range (n.Space &^ n.Unrolled()).All() {
 			consider(planTiles(n, target, axis))
 		}
 	}

@@ -88,7 +88,7 @@ func (t *tiles) tile() {
 	cells := t.cells()
 	if t.reduction == nil {
 		t.prefetchRows(cells)
-		t.finish(cells, nil)
+		t.loops(spelledOut, t.nest.Unrolled().List(), func() { t.finish(cells, nil) })
 		return
 	}
 	accs := make([]loop.Accumulator, len(cells))

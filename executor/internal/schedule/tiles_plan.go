@@ -41,11 +41,14 @@ func planTiles(n *nest.Nest, target loop.Target, along int) *tiling {
 		t.reduction, t.body = reductions[0], n.Level(reductions[0].Args[0])
 		t.choosePacked()
 		t.chooseReductionTile()
-	} else {
+	} else if t.shape = (shape{1, 1}); n.Unrolled() == 0 {
 		t.choosePlainTile()
 	}
 	vectors := n.Count(without(n.Space, along)) * ceilDiv(n.Sizes[along], target.Lanes)
 	each := vectorCycles(t.epilogue, along, target) + accessCycles(n.Out, along, target)
+	if n.Unrolled() != 0 { // the points of a tile share their loads
+		each = mixCycles + float64(instructions(t.epilogue))/opsPerCycle + (each-float64(instructions(t.epilogue))/opsPerCycle)/float64(n.Count(n.Unrolled()))
+	}
 	for _, e := range t.epilogue {
 		if t.transposes(e) {
 			each += transposeCycles*float64(target.Lanes)/float64(min(target.Lanes, n.Sizes[t.down])) - accessCycles(e.Index, along, target)
@@ -221,7 +224,7 @@ func (t *tiling) stepCycles(s shape) float64 {
 func (t *tiling) order() []int {
 	n := t.nest
 	if !t.panelsOutermost() {
-		return n.Space.List()
+		return (n.Space &^ n.Unrolled()).List()
 	}
 	order := append(without(n.Space&t.packed.Axes, t.along).List(), t.along)
 	return append(order, (n.Space &^ t.packed.Axes).List()...)

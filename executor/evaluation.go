@@ -1,0 +1,92 @@
+package executor
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/tensor"
+)
+
+// evaluation is the action that calls an op's Eval.
+type evaluation struct {
+	op             ir.Op
+	in, captured   []operand
+	captures       []*ir.Value
+	out            []int
+	regions        *regions
+	maxTensorBytes int64
+}
+
+func (p *planner) addEvaluation(op ir.Op) error {
+	if _, ok := op.(ir.Evaluator); !ok {
+		return errors.New("the op cannot be run: it has no Eval method and was not lowered")
+	}
+	regions, err := newRegions(op, p.settings)
+	if err != nil {
+		return err
+	}
+	e := &evaluation{op: op, captures: ir.Captures(op), regions: regions, maxTensorBytes: p.maxTensorBytes}
+	e.in, e.captured = p.operandsOf(op.AllOperands()), p.operandsOf(e.captures)
+	for _, v := range op.AllResults() {
+		e.out = append(e.out, p.define(v, slot{home: inHeap}))
+	}
+	p.steps = append(p.steps, step{action: e, op: op, writes: e.out, reads: slotsOf(e.in, e.captured)})
+	return nil
+}
+
+func (e *evaluation) run(ctx context.Context, f *frame) error {
+	if f.counted { // the op may wait, or run a program that counts itself
+		worker.Leave()
+		defer worker.Enter()
+	}
+	env := ir.NewEnv(ctx)
+	env.SetMaxTensorBytes(e.maxTensorBytes)
+	if e.regions != nil {
+		env = env.Nested(e.regions)
+	}
+	for i, v := range e.captures {
+		env.Bind(v, f.tensor(e.captured[i]))
+	}
+	in := make([]*tensor.Tensor, len(e.in))
+	for i, o := range e.in {
+		in[i] = f.tensor(o)
+	}
+	out, err := env.Eval(e.op, in)
+	if err != nil {
+		return err
+	}
+	for i, t := range out {
+		if refersTo(t, f.arena) { // which later steps will overwrite
+			t = kernel.CloneDeep(t)
+		}
+		f.set(e.out[i], t)
+	}
+	return ctx.Err()
+}
+
+// routine is the action that runs a [fuse.Routine].
+type routine struct {
+	op      fuse.Routine
+	buffers []operand
+}
+
+func (p *planner) addRoutine(op fuse.Routine) {
+	for _, v := range op.AllResults() {
+		p.reserve(v)
+	}
+	out, in := p.operandsOf(op.AllResults()), p.operandsOf(op.AllOperands())
+	r := &routine{op, append(out, in...)}
+	p.steps = append(p.steps, step{action: r, op: op, writes: slotsOf(out), reads: slotsOf(in)})
+	p.maxBuffers = max(p.maxBuffers, len(r.buffers))
+}
+
+func (r *routine) run(_ context.Context, f *frame) error {
+	for i, o := range r.buffers {
+		f.elements[i] = f.bytes(o)
+	}
+	return r.op.Run(f.elements)
+}
