@@ -32,7 +32,7 @@ func (s settings) postpone(fn *ir.FuncOp, left *rewrite.ConversionError) error {
 	for _, kind := range left.Kinds {
 		for _, illegal := range kind.Ops {
 			switch op := illegal.Op; {
-			case !fn.Body.Contains(op.Block()):
+			case !fn.Body.Contains(op.Block()), op.Info().Dialect() == "executor": // our own, in the body of a loop
 			case len(illegal.Declined) == 0:
 				return left
 			case op.ParentOp() != fn: // a region is compiled when it runs

@@ -27,7 +27,8 @@ const foldLimit = 64
 var (
 	lowerings    = sync.OnceValue(func() []rewrite.Pattern { return append(chlo.Lowerings(), jax.Lowerings()...) })
 	preparations = sync.OnceValue(fuse.Preparations)
-	improvements = sync.OnceValue(func() []rewrite.Pattern { return append(optimize.Patterns(), fuse.Splits()...) })
+	improvements = sync.OnceValue(optimize.Patterns)
+	splits       = sync.OnceValue(fuse.Splits)
 )
 
 // specialize compiles the function for the shapes of args, and the values of some.
@@ -115,7 +116,7 @@ func (s settings) passes(fn *ir.FuncOp) rewrite.Pipeline {
 		if !s.assumesNothing {
 			passes = append(passes, optimize.Speculate(fn, isStaticLoop))
 		}
-		passes = append(passes, simplify(improvements()))
+		passes = append(passes, rewrite.Greedy{Patterns: improvements(), FoldLimit: foldLimit}.Pass("optimize"), simplify(splits()))
 	} else {
 		passes = append(passes, simplify(portablePreparations()))
 	}

@@ -13,11 +13,11 @@ import (
 // momentsInOnePass reads a large x once for both Σx and Σ(x - m)² over its leading
 // dimensions, although m is usually the mean and so not known until the end.
 //
-// Each block of n rows sums d and d², with d = x - k and k its first row. Then
-// Σ(x - m)² = Σd² - (Σd)²/n + n·(k + Σd/n - m)². As k is one of the block's own values,
-// the difference loses no more than log₂ n bits, whatever the mean.
+// Each block of n rows sums d and d², with d = x - k and k the mean of its first s rows. Then
+// Σ(x - m)² = Σd² - (Σd)²/n + n·(k + Σd/n - m)². As k comes from the block's own values,
+// the difference loses no more than log₂(n/s) bits, whatever the mean.
 func momentsInOnePass(op *mhlo.ReduceOp, rw *rewrite.Rewriter) error {
-	const fewestElements, fewestColumns, longestBlock, shortestBlock = 1 << 18, 8, 256, 32
+	const fewestElements, fewestColumns, longestBlock, shortestBlock, sample = 1 << 18, 8, 256, 32, 8
 	x, m, ok := deviationsOf(op)
 	if !ok || x.Type().Len() < fewestElements || m.Type().Len() < fewestColumns {
 		return rw.Skip("it is not a large sum of squared deviations")
@@ -41,7 +41,8 @@ func momentsInOnePass(op *mhlo.ReduceOp, rw *rewrite.Rewriter) error {
 	b, blocks := rw.Builder, rows/n
 	b.SetBefore(sum)
 	x = mhlo.Reshape(b, x, blocks, n, columns)
-	k := mhlo.Reshape(b, sliceAlong(b, x, 1, 0, 1), blocks, columns)
+	k := mhlo.ReduceSum(b, sliceAlong(b, x, 1, 0, sample), 1)
+	k = mhlo.Multiply(b, k, mhlo.FullLike(b, k, 1./sample))
 	k = mhlo.Select(b, mhlo.IsFinite(b, k), k, mhlo.FullLike(b, k, 0))
 	both := []int{blocks, 2, n, columns} // one reduction makes both sums, from the same loads
 	d := mhlo.Subtract(b, mhlo.BroadcastInDim(b, x, both, 0, 2, 3), mhlo.BroadcastInDim(b, k, both, 0, 3))

@@ -24,7 +24,7 @@ func Patterns() []rewrite.Pattern {
 		rewrite.For("hoist-invariants", hoistInvariants),
 		rewrite.For("project-before-loop", projectBeforeLoop),
 		rewrite.For("multiply-parts", multiplyParts),
-		rewrite.For("moments-in-one-pass", momentsInOnePass).WithBenefit(2), // before the sums are split
+		rewrite.For("moments-in-one-pass", momentsInOnePass),
 		rewrite.For("top-k-by-blocks", topKByBlocks),
 	}
 }

@@ -61,6 +61,11 @@ func words(elements []byte) []int32 {
 	return unsafe.Slice((*int32)(unsafe.Pointer(unsafe.SliceData(elements))), len(elements)/4)
 }
 
+func (op *bestOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	best, places := tensor.Zeros(tensor.I32, dimsOf(op.Best)...), tensor.Zeros(tensor.I32, dimsOf(op.Best)...)
+	return []*tensor.Tensor{best, places}, op.Run([][]byte{best.Bytes(), places.Bytes(), in[0].Bytes(), in[1].Bytes()})
+}
+
 // Run implements [fuse.Routine].
 func (op *bestOp) Run(buffers [][]byte) error {
 	best, places, keys, maxima := words(buffers[0]), words(buffers[1]), words(buffers[2]), words(buffers[3])
