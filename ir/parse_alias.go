@@ -119,5 +119,10 @@ func (p *Parser) dialectSymbol(sigil byte) (value Attribute, text string) {
 	if !dotted {
 		p.Expect(">")
 	}
+	if dense, ok := value.(*DenseAttr); ok && p.Take(":") {
+		if t := p.Type(); t != dense.Type() {
+			p.Errorf("the constant is a %v, not a %v", dense.Type(), t)
+		}
+	}
 	return value, ""
 }

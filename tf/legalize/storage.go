@@ -20,15 +20,8 @@ import (
 
 // storeArguments makes a function take and return stored integers.
 func storeArguments() rewrite.Pattern {
-	storeAll := func(types []*ir.Type) []*ir.Type {
-		types = slices.Clone(types)
-		for i, t := range types {
-			types[i] = tf.Stored(t)
-		}
-		return types
-	}
 	return rewrite.For("store-quantized-arguments", func(fn *ir.FuncOp, rw *rewrite.Rewriter) error {
-		t := ir.Function(storeAll(fn.Type.Inputs()), storeAll(fn.Type.Results()))
+		t := storedSignature(fn)
 		if t == fn.Type {
 			return rw.Skip("no argument or result is quantized")
 		}
@@ -37,6 +30,17 @@ func storeArguments() rewrite.Pattern {
 		}
 		return rw.Modify(fn, func() { fn.Type = t })
 	})
+}
+
+func storedSignature(fn *ir.FuncOp) *ir.Type {
+	storeAll := func(types []*ir.Type) []*ir.Type {
+		types = slices.Clone(types)
+		for i, t := range types {
+			types[i] = tf.Stored(t)
+		}
+		return types
+	}
+	return ir.Function(storeAll(fn.Type.Inputs()), storeAll(fn.Type.Results()))
 }
 
 // codes is the integers of a dtype, from the lowest to the highest.

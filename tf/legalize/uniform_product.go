@@ -115,32 +115,53 @@ func quantizeEach(x formula, batch int) (centered, scales *ir.Value, err error) 
 
 func uniformConv(attrs tf.UniformConvAttrs) contractionFor {
 	return func(lhs, rhs *ir.Type) (contraction, error) {
-		d, err := readConvDimensions([]byte(attrs.DimensionNumbers), lhs.Rank())
-		if err != nil {
-			return contraction{}, fmt.Errorf("dimension_numbers: %w", err)
-		}
-		n := len(d.InputSpatial)
-		orOnes := func(list []int) []int { return append(slices.Clip(list), intlist.Repeat(1, n-min(n, n*len(list)))...) }
-		strides, lhsDilation, rhsDilation := orOnes(attrs.WindowStrides), orOnes(attrs.LHSDilation), orOnes(attrs.RHSDilation)
-		if rhs.Rank() != lhs.Rank() || len(lhsDilation) != n || slices.Min(lhsDilation) < 1 || slices.Max(lhsDilation) > maxWindow {
-			return contraction{}, fmt.Errorf("%v and %v must have one rank, and lhs_dilation %v must be %d positive numbers", lhs, rhs, lhsDilation, n)
-		}
-		dims := intlist.Pick(lhs.Dims(), d.InputSpatial)
-		for i, size := range dims {
-			dims[i] = max((size-1)*lhsDilation[i]+1, 0)
-		}
-		w, err := slide(dims, intlist.Pick(rhs.Dims(), d.KernelSpatial), strides, rhsDilation, attrs.Padding, attrs.ExplicitPadding)
+		conv, err := uniformConvolution(attrs, lhs, rhs)
 		if err != nil {
 			return contraction{}, err
 		}
 		apply := func(b *builder.Builder, lhs, rhs *ir.Value) *ir.Value {
-			return builder.Create(b, &mhlo.ConvolutionOp{
-				LHS: lhs, RHS: rhs, WindowStrides: strides, Padding: w.padding, LHSDilation: lhsDilation, RHSDilation: rhsDilation,
-				Dimensions: d, FeatureGroupCount: attrs.FeatureGroupCount, BatchGroupCount: attrs.BatchGroupCount,
-			}).Result
+			conv.LHS, conv.RHS = lhs, rhs
+			return builder.Create(b, conv).Result
 		}
+		d := conv.Dimensions
 		return contraction{apply, d.InputBatch, d.OutputBatch, d.KernelOutputFeature, d.OutputFeature}, nil
 	}
+}
+
+// uniformConvolution returns the op that attrs describe, still without its operands.
+func uniformConvolution(attrs tf.UniformConvAttrs, lhs, rhs *ir.Type) (*mhlo.ConvolutionOp, error) {
+	if !lhs.Ranked() || !rhs.Static() {
+		return nil, fmt.Errorf("the rank of %v and the shape of %v must be known", lhs, rhs)
+	}
+	d, err := readConvDimensions([]byte(attrs.DimensionNumbers), lhs.Rank())
+	if err != nil {
+		return nil, fmt.Errorf("dimension_numbers: %w", err)
+	}
+	n := len(d.InputSpatial)
+	orOnes := func(list []int) []int { return append(slices.Clip(list), intlist.Repeat(1, n-min(n, n*len(list)))...) }
+	strides, lhsDilation, rhsDilation := orOnes(attrs.WindowStrides), orOnes(attrs.LHSDilation), orOnes(attrs.RHSDilation)
+	if rhs.Rank() != lhs.Rank() || len(lhsDilation) != n || slices.Min(lhsDilation) < 1 || slices.Max(lhsDilation) > maxWindow {
+		return nil, fmt.Errorf("%v and %v must have one rank, and lhs_dilation %v must be %d positive numbers", lhs, rhs, lhsDilation, n)
+	}
+	dims := intlist.Pick(lhs.Dims(), d.InputSpatial)
+	for i, size := range dims {
+		switch {
+		case size != ir.Dynamic:
+			dims[i] = max((size-1)*lhsDilation[i]+1, 0)
+		case attrs.Padding == "SAME":
+			return nil, fmt.Errorf("SAME padding needs the spatial dimensions of %v", lhs)
+		default:
+			dims[i] = maxWindow / 2 // any size that the window fits gives the same padding
+		}
+	}
+	w, err := slide(dims, intlist.Pick(rhs.Dims(), d.KernelSpatial), strides, rhsDilation, attrs.Padding, attrs.ExplicitPadding)
+	if err != nil {
+		return nil, err
+	}
+	return &mhlo.ConvolutionOp{
+		WindowStrides: strides, Padding: w.padding, LHSDilation: lhsDilation, RHSDilation: rhsDilation,
+		Dimensions: d, FeatureGroupCount: attrs.FeatureGroupCount, BatchGroupCount: attrs.BatchGroupCount,
+	}, nil
 }
 
 // readConvDimensions decodes the message in [tf.UniformConvAttrs.DimensionNumbers]. Its

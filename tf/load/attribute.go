@@ -16,27 +16,6 @@ import (
 // maxRank is TensorFlow's own limit.
 const maxRank = 254
 
-var customElements = map[pb.DataType]*ir.Type{
-	pb.DataType_DT_RESOURCE: tf.Resource(),
-	pb.DataType_DT_VARIANT:  tf.Variant(),
-	pb.DataType_DT_QINT8:    tf.QInt8,
-	pb.DataType_DT_QINT16:   tf.QInt16,
-	pb.DataType_DT_QINT32:   tf.QInt32,
-	pb.DataType_DT_QUINT8:   tf.QUInt8,
-	pb.DataType_DT_QUINT16:  tf.QUInt16,
-}
-
-// elementType returns the type for d. A reference has the type of its value.
-func elementType(d pb.DataType) (*ir.Type, error) {
-	if custom := customElements[d.Base()]; custom != nil {
-		return custom, nil
-	}
-	if d.Storage() == tensor.Invalid {
-		return nil, fmt.Errorf("data type %v is not supported", d)
-	}
-	return ir.Scalar(d.Storage()), nil
-}
-
 // shapeAttr returns the attribute for a shape, which is wholly unknown if nil.
 func shapeAttr(shape *pb.Shape) (tf.ShapeAttr, error) {
 	if rank := len(shape.GetDim()); rank > maxRank {
@@ -49,7 +28,7 @@ func shapeAttr(shape *pb.Shape) (tf.ShapeAttr, error) {
 }
 
 func tensorType(d pb.DataType, shape *pb.Shape) (*ir.Type, error) {
-	elem, err := elementType(d)
+	elem, err := d.Element()
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +73,7 @@ func (im *importer) attribute(attr *pb.Attr, callees *[]string) (ir.Attribute, e
 	case *pb.Attr_B:
 		return ir.BoolAttr(value.B), nil
 	case *pb.Attr_Type:
-		return elementType(value.Type)
+		return value.Type.Element()
 	case *pb.Attr_Shape:
 		return shapeAttr(value.Shape)
 	case *pb.Attr_Tensor:

@@ -1,6 +1,12 @@
 package pb
 
-import "github.com/tfir/tfir/tensor"
+import (
+	"fmt"
+
+	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/tensor"
+	"github.com/tfir/tfir/tf"
+)
 
 // refOffset separates a type from the type of references to it.
 const refOffset = DataType_DT_FLOAT_REF - DataType_DT_FLOAT
@@ -47,6 +53,53 @@ func (d DataType) Base() DataType {
 // Storage returns the dtype of a tensor that holds d's elements. It is
 // [tensor.Invalid] for resources, variants and numbers that name no type.
 func (d DataType) Storage() tensor.DType { return storage[d.Base()] }
+
+var customElements = map[DataType]*ir.Type{
+	DataType_DT_RESOURCE: tf.Resource(),
+	DataType_DT_VARIANT:  tf.Variant(),
+	DataType_DT_QINT8:    tf.QInt8,
+	DataType_DT_QINT16:   tf.QInt16,
+	DataType_DT_QINT32:   tf.QInt32,
+	DataType_DT_QUINT8:   tf.QUInt8,
+	DataType_DT_QUINT16:  tf.QUInt16,
+}
+
+// Element returns the element type for d. A reference has the type of its value.
+func (d DataType) Element() (*ir.Type, error) {
+	if custom := customElements[d.Base()]; custom != nil {
+		return custom, nil
+	}
+	if d.Storage() == tensor.Invalid {
+		return nil, fmt.Errorf("data type %v is not supported", d)
+	}
+	return ir.Scalar(d.Storage()), nil
+}
+
+var dataTypes = func() map[*ir.Type]DataType {
+	byElement := map[*ir.Type]DataType{}
+	for number := range DataType_name {
+		if elem, err := DataType(number).Element(); err == nil {
+			byElement[elem] = DataType(number).Base()
+		}
+	}
+	return byElement
+}()
+
+// DataTypeOf is the inverse of [DataType.Element], for a type or a tensor of it.
+func DataTypeOf(t *ir.Type) (DataType, error) {
+	elem := t.Elem()
+	if ref, ok := elem.Def().(tf.RefType); ok {
+		elem = ref.Elem
+	}
+	if handle, ok := elem.Def().(tf.HandleType); ok {
+		elem = ir.Custom(tf.HandleType{Variant: handle.Variant})
+	}
+	d, ok := dataTypes[elem]
+	if !ok {
+		return 0, fmt.Errorf("TensorFlow has no data type for %v", t)
+	}
+	return d, nil
+}
 
 // Dims returns the dimensions, with -1 for one that is unknown.
 func (s *Shape) Dims() tensor.Shape {

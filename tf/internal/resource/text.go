@@ -26,33 +26,37 @@ type TextFormat struct {
 	Offset int
 }
 
-// ImportText is [Table.Import] from the lines of a vocabulary file. As in TensorFlow,
-// carriage returns are dropped and an empty line is an error.
+// ImportText is [Table.Import] of the [TextFormat.Entries] of a vocabulary file.
 func (t *Table) ImportText(text string, format TextFormat) error {
-	if len(format.Delimiter) != 1 || min(format.Key, format.Value) < wholeLine {
-		return fmt.Errorf("delimiter %q and columns %d and %d do not describe a line", format.Delimiter, format.Key, format.Value)
-	}
-	var lines []string
-	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "")) {
-		if len(lines) == format.Lines {
-			break
-		}
-		if lines = append(lines, strings.TrimSuffix(line, "\n")); line == "\n" {
-			return fmt.Errorf("line %d is empty", len(lines))
-		}
-	}
-	if len(lines) < format.Lines {
-		return fmt.Errorf("it has %d lines, want %d", len(lines), format.Lines)
-	}
-	keys, err := format.column(lines, format.Key, t.Key)
-	if err != nil {
-		return err
-	}
-	values, err := format.column(lines, format.Value, t.Value)
+	keys, values, err := format.Entries(text, t.Key, t.Value)
 	if err != nil {
 		return err
 	}
 	return t.Import(keys, values)
+}
+
+// Entries returns a key and a value for each line of a vocabulary file. As in TensorFlow,
+// carriage returns are dropped and an empty line is an error.
+func (f TextFormat) Entries(text string, key, value tensor.DType) (keys, values *tensor.Tensor, err error) {
+	if len(f.Delimiter) != 1 || min(f.Key, f.Value) < wholeLine {
+		return nil, nil, fmt.Errorf("delimiter %q and columns %d and %d do not describe a line", f.Delimiter, f.Key, f.Value)
+	}
+	var lines []string
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "")) {
+		if len(lines) == f.Lines {
+			break
+		}
+		if lines = append(lines, strings.TrimSuffix(line, "\n")); line == "\n" {
+			return nil, nil, fmt.Errorf("line %d is empty", len(lines))
+		}
+	}
+	if len(lines) < f.Lines {
+		return nil, nil, fmt.Errorf("it has %d lines, want %d", len(lines), f.Lines)
+	}
+	if keys, err = f.column(lines, f.Key, key); err == nil {
+		values, err = f.column(lines, f.Value, value)
+	}
+	return keys, values, err
 }
 
 func (f TextFormat) column(lines []string, part int, dtype tensor.DType) (*tensor.Tensor, error) {
