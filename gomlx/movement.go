@@ -93,13 +93,26 @@ func (f *function) Slice(operand value, starts, limits, strides []int) (value, e
 	return f.result(builder.Create(f.b, op, x.Type().WithDims(shape.Dimensions...)).Result, shape.AxisNames)
 }
 
+// startIndices returns a scalar for each axis. GoMLX also lets one vector hold them all.
+func (f *function) startIndices(starts []value) []*ir.Value {
+	given := f.useAll(starts)
+	if len(given) != 1 || given[0].Type().Rank() != 1 {
+		return given
+	}
+	var scalars []*ir.Value
+	for i := range given[0].Type().Dim(0) {
+		scalars = append(scalars, mhlo.Reshape(f.b, mhlo.Slice(f.b, given[0], []int{i}, []int{i + 1}, nil)))
+	}
+	return scalars
+}
+
 func (f *function) DynamicSlice(operand value, starts []value, sizes []int) (value, error) {
-	return f.result(mhlo.DynamicSlice(f.b, f.use(operand), f.useAll(starts), slices.Clone(sizes)), nil)
+	return f.result(mhlo.DynamicSlice(f.b, f.use(operand), f.startIndices(starts), slices.Clone(sizes)), nil)
 }
 
 func (f *function) DynamicUpdateSlice(operand, update value, starts []value) (value, error) {
 	x := f.use(operand)
-	return f.resultLike(mhlo.DynamicUpdateSlice(f.b, x, f.use(update), f.useAll(starts)...), x)
+	return f.resultLike(mhlo.DynamicUpdateSlice(f.b, x, f.use(update), f.startIndices(starts)...), x)
 }
 
 func (f *function) Gather(operand, startIndices value, indexAxis int, offsetAxes, collapsedAxes, indexMap, sizes []int, sorted bool) (value, error) {

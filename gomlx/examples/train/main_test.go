@@ -25,15 +25,14 @@ func TestNetworksLearn(t *testing.T) {
 		t.Run(net.name, func(t *testing.T) {
 			accuracy, err := fit(newBackend(t, "tfir"), net)
 			require.NoError(t, err)
-			t.Log(accuracy)
 			assert.Greater(t, accuracy, float32(0.97))
 		})
 	}
 }
 
 // stepper returns a function that trains on one batch, and returns its loss.
-func stepper(tb testing.TB, trainer *train.Trainer) func() float32 {
-	images, labels := drawDigits(1, batchSize)
+func stepper(tb testing.TB, trainer *train.Trainer, size int) func() float32 {
+	images, labels := drawDigits(1, size)
 	batch := train.Batch{Inputs: []*tensors.Tensor{images}, Labels: []*tensors.Tensor{labels}}
 	return func() float32 {
 		metrics, err := trainer.TrainStep(batch)
@@ -51,11 +50,30 @@ func reduceMax(x *graph.Node) *graph.Node {
 // comparableNetworks are those that both back ends can train.
 var comparableNetworks = []network{{"MLP", mlp}, {"CNN-ReduceMax", cnn(reduceMax)}}
 
+func TestTrainingFollowsTheGoBackend(t *testing.T) {
+	for _, net := range comparableNetworks {
+		t.Run(net.name, func(t *testing.T) {
+			// The back ends draw other random numbers, so one copies the other's first weights.
+			theirs, ours := newTrainer(newBackend(t, "go"), net), newTrainer(newBackend(t, "tfir"), net)
+			theirStep, ourStep := stepper(t, theirs, 4), stepper(t, ours, 4)
+			theirStep()
+			for v := range theirs.Store().IterVariables() {
+				value, err := v.MustValue().LocalClone()
+				require.NoError(t, err)
+				ours.Store().VariableWithValue(v.Path(), value).SetTrainable(v.Trainable)
+			}
+			for range 4 {
+				assert.InEpsilon(t, theirStep(), ourStep(), 1e-3)
+			}
+		})
+	}
+}
+
 // BenchmarkStep times a training step on tfir and on GoMLX's own Go back end.
 func BenchmarkStep(b *testing.B) {
 	run := func(net network, backend string) {
 		b.Run(net.name+"/"+backend, func(b *testing.B) {
-			step := stepper(b, newTrainer(newBackend(b, backend), net))
+			step := stepper(b, newTrainer(newBackend(b, backend), net), batchSize)
 			step() // compiles
 			for b.Loop() {
 				step()
