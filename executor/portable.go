@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/executor/internal/portable"
@@ -35,7 +37,11 @@ func (p *planner) addPortable(op ir.Op) error {
 	case isRoutine:
 		task := worker.NewTask(machine.Portable(routine.Routine()), routine.Routine().Cycles, p.threads)
 		buffers := append([]int{p.reserve(routine.Result)}, slotsOf(p.operandsOf(routine.Operands))...)
-		p.addLaunch(step{action: &launch{task: task, buffers: buffers, portable: true}, op: routine.Main(), writes: buffers[:1]})
+		s := step{action: &launch{task: task, buffers: buffers, portable: true}, op: routine.Main(), writes: buffers[:1]}
+		if routine.Updates() && !slices.Contains(buffers[2:], buffers[1]) {
+			s.inPlace = buffers[1:2]
+		}
+		p.addLaunch(s)
 	case portable.IsAlias(op):
 		p.alias(op.ResultAt(0), op.OperandAt(0))
 	default:

@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"gonum.org/v1/gonum/blas/gonum"
-
-	"github.com/tfir/tfir/tensor"
-)
+import "github.com/tfir/tfir/tensor"
 
 // realSum and anySum list the Go types of the dtypes that accumulator returns.
 type (
@@ -30,11 +26,10 @@ func accumulator(dtype tensor.DType) tensor.DType {
 	return tensor.I32
 }
 
-// addTo adds the front of x to sums. gonum's loop is vectorized, and pays for its call from some length.
+// addTo adds the front of x to sums.
 func addTo[T anySum](sums, x []T) {
-	const long = 32
-	if singles, ok := any(sums).([]float32); ok && len(sums) >= long {
-		gonum.Implementation{}.Saxpy(len(sums), 1, any(x).([]float32), 1, singles, 1)
+	if singles, ok := any(sums).([]float32); ok && len(sums) >= longRow {
+		addScaled(singles, 1, any(x).([]float32))
 		return
 	}
 	for i, v := range x[:len(sums)] {

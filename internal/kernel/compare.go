@@ -127,12 +127,12 @@ func Select(pred, onTrue, onFalse *tensor.Tensor) *tensor.Tensor {
 		return [2]*tensor.Tensor{onFalse, onTrue}[mask[0]]
 	}
 	out := zerosLike(onTrue, onTrue.DType())
-	selectInto(spanOf(out), spanOf(pred), spanOf(onTrue), spanOf(onFalse))
+	selectInto(spanOf(out), Words[uint8](pred), spanOf(onTrue), spanOf(onFalse))
 	return out
 }
 
-func selectInto(out, pred, onTrue, onFalse span) {
-	switch dtype, mask := out.dtype, words[uint8](pred); {
+func selectInto(out span, mask []uint8, onTrue, onFalse span) {
+	switch dtype := out.dtype; {
 	case dtype == tensor.String:
 		choose(words[string](out), mask, words[string](onTrue), words[string](onFalse))
 	case dtype.Size() == 1:
@@ -169,12 +169,11 @@ func choose[T any](out []T, mask []uint8, onTrue, onFalse []T) {
 // Clamp returns min(max(x, low), high). Each bound has x's shape, or is a scalar.
 func Clamp(low, x, high *tensor.Tensor) *tensor.Tensor {
 	if x.DType() == tensor.F32 && low.Len() == 1 && high.Len() == 1 { // an activation function
-		result := zerosLike(x, tensor.F32)
-		out, least, greatest := Words[float32](result), Words[float32](low)[0], Words[float32](high)[0]
-		for i, v := range Words[float32](x)[:len(out)] {
-			out[i] = min(max(v, least), greatest)
+		if l, ok := limitsOf(Words[float32](low)[0], Words[float32](high)[0]); ok {
+			out := zerosLike(x, tensor.F32)
+			l.clamp(Words[uint32](out), Words[uint32](x))
+			return out
 		}
-		return result
 	}
 	spread := func(bound *tensor.Tensor) *tensor.Tensor {
 		if bound.Rank() == x.Rank() {

@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"unsafe"
-
 	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/tensor"
 )
@@ -87,7 +85,7 @@ func (c convolver) product() product {
 // It runs along the features instead, and its points are the pixels of the result.
 func depthwise[T anySum](c convolver) Routine {
 	positions, taps, image, zeros := c.positions.Len(), c.taps.Len(), c.input.Len()*c.inputs, make([]T, c.inputs)
-	run := func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+	run := func(buffers []address, scratch []byte, first, count int) {
 		out, x, w := sliceAt[T](buffers[0], c.lens[0]), sliceAt[T](buffers[1], c.lens[1]), sliceAt[T](buffers[2], c.lens[2])
 		sources := carve[int](&scratch, taps)
 		for row := first; row < first+count; row++ {

@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"unsafe"
-
-	"github.com/tfir/tfir/tensor"
-)
+import "github.com/tfir/tfir/tensor"
 
 // copying returns the routine that stores a view. Its points are bands of the outermost loop.
 func copying(dtype tensor.DType, dims []int, view View) Routine {
@@ -13,7 +9,7 @@ func copying(dtype tensor.DType, dims []int, view View) Routine {
 	loops := coalesce(dims, tensor.Shape(dims).Strides(), view.Strides)
 	outer := loops[0]
 	band := roundUp(ceilDiv(bandLen, outer.to), 16/min(max(outer.from, 1), 16)) // whole cache lines of the operand
-	run := func(buffers []unsafe.Pointer, _ []byte, first, count int) {
+	run := func(buffers []address, _ []byte, first, count int) {
 		start, part := first*band, append(make([]loop, 0, maxLoops), loops...)
 		part[0].n = min(count*band, outer.n-start)
 		from := span{buffers[1+view.Operand], view.Len, dtype}

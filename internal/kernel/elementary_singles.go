@@ -25,7 +25,7 @@ var powers = func() (table [powerSteps]uint64) {
 // expRange is the bits of the magnitude up to which [nearExp] works.
 const expRange = 0x4400_0000 // 512
 
-func magnitudeBits(x float32) uint32 { return math.Float32bits(x) &^ (1 << 31) }
+func magnitudeBits(x float32) uint32 { return math.Float32bits(x) &^ signBit }
 
 // nearExp returns e^(steps·ln 2/powerSteps) to nine digits.
 func nearExp(steps float64) float64 {
@@ -107,29 +107,6 @@ func (s *sigmoid) apply(out, x []float32) {
 		rounded := float64(v) + toStep
 		c, d := &s.pieces[math.Float64bits(rounded)%(2*sigmoidPieces)], float64(v)-(rounded-toStep)
 		out[i] = float32(c[0] + d*(c[1]+d*(c[2]+d*c[3])))
-	}
-}
-
-// powerSingles multiplies for the exponents that models use, which in float64 loses nothing.
-func powerSingles(out, x, y []float32) {
-	x, y = x[:len(out)], y[:len(out)]
-	for i := range out {
-		switch base := float64(x[i]); y[i] {
-		case 2:
-			out[i] = x[i] * x[i]
-		case 3:
-			out[i] = float32(base * base * base)
-		default:
-			out[i] = float32(pow(base, float64(y[i])))
-		}
-	}
-}
-
-func binarySingles(f BinaryFunc, out, x, y []float32) {
-	if f == Power {
-		powerSingles(out, x, y)
-	} else {
-		binaryFloats(f, out, x, y)
 	}
 }
 

@@ -1,7 +1,7 @@
 package kernel
 
 import (
-	"unsafe"
+	"math"
 
 	"github.com/tfir/tfir/tensor"
 )
@@ -21,11 +21,14 @@ type Term int
 type term struct {
 	dtype tensor.DType
 	view  *View
-	splat span // a block of the constant
+	splat address // a block of the constant
 	args  []Term
-	apply func(out, x, y, z span)
+	apply blockFunc
 	cost  float64 // in cycles for an element
 }
+
+// blockFunc computes n elements from those of up to three arguments, which do not overlap them.
+type blockFunc func(n int, out, x, y, z address)
 
 // View addresses elements of an operand: index i is at Offset + Σ i[d]·Strides[d].
 type View struct {
@@ -51,7 +54,7 @@ func (f *Formula) add(t term) Term {
 	return Term(len(f.terms) - 1)
 }
 
-func (f *Formula) call(dtype tensor.DType, cost float64, apply func(out, x, y, z span), args ...Term) Term {
+func (f *Formula) call(dtype tensor.DType, cost float64, apply blockFunc, args ...Term) Term {
 	return f.add(term{dtype: dtype, args: args, apply: apply, cost: cost})
 }
 
@@ -62,7 +65,7 @@ func (f *Formula) Load(dtype tensor.DType, view View) Term {
 
 // Splat returns the one element of value everywhere.
 func (f *Formula) Splat(value *tensor.Tensor) Term {
-	return f.add(term{dtype: value.DType(), splat: spanOf(filled(value, min(tensor.Shape(f.dims).Len(), blockLen)))})
+	return f.add(term{dtype: value.DType(), splat: spanOf(filled(value, min(tensor.Shape(f.dims).Len(), blockLen))).data})
 }
 
 // Unary is [Unary].
@@ -71,30 +74,84 @@ func (f *Formula) Unary(fn UnaryFunc, x Term) Term {
 	if fn >= Sqrt {
 		cost = 5
 	}
-	y := f.call(f.terms[wide].dtype, cost, func(out, x, _, _ span) { unary(fn, out, x) }, wide)
-	return f.Convert(y, f.terms[x].dtype)
+	dtype := f.terms[wide].dtype
+	return f.Convert(f.call(dtype, cost, func(n int, out, x, _, _ address) {
+		unary(fn, span{out, n, dtype}, span{x, n, dtype})
+	}, wide), f.terms[x].dtype)
 }
 
 // Binary is [Binary].
 func (f *Formula) Binary(fn BinaryFunc, x, y Term) Term {
+	if t, ok := f.withConstant(fn, x, y); ok {
+		return t
+	}
+	if t, ok := f.withConstant(fn, y, x); ok {
+		return t
+	}
 	wide := f.widen(x)
-	z := f.call(f.terms[wide].dtype, 1, func(out, x, y, _ span) { binary(fn, out, x, y) }, wide, f.widen(y))
-	return f.Convert(z, f.terms[x].dtype)
+	dtype := f.terms[wide].dtype
+	return f.Convert(f.call(dtype, 1, func(n int, out, x, y, _ address) {
+		binary(fn, span{out, n, dtype}, span{x, n, dtype}, span{y, n, dtype})
+	}, wide, f.widen(y)), f.terms[x].dtype)
+}
+
+// withConstant returns a commutative function of x and y, if y is a constant that allows a faster loop.
+func (f *Formula) withConstant(fn BinaryFunc, x, y Term) (Term, bool) {
+	switch c, ok := f.single(y); {
+	case ok && fn == Maximum:
+		return f.limited(c, x, float32(math.Inf(1)))
+	case ok && fn == Minimum:
+		return f.limited(float32(math.Inf(-1)), x, c)
+	case ok && fn == Multiply && c != 0 && tensor.Shape(f.dims).Len() >= longRow:
+		return f.call(tensor.F32, 0.5, func(n int, out, x, _, _ address) {
+			scaleSingles(sliceAt[float32](out, n), c, sliceAt[float32](x, n))
+		}, x), true
+	}
+	return 0, false
+}
+
+// single returns the value of a constant of f32.
+func (f *Formula) single(x Term) (float32, bool) {
+	if t := f.terms[x]; t.splat != nil && t.dtype == tensor.F32 {
+		return *(*float32)(t.splat), true
+	}
+	return 0, false
+}
+
+func (f *Formula) limited(low float32, x Term, high float32) (Term, bool) {
+	l, ok := limitsOf(low, high)
+	if !ok {
+		return 0, false
+	}
+	return f.call(tensor.F32, 1, func(n int, out, x, _, _ address) { l.clamp(sliceAt[uint32](out, n), sliceAt[uint32](x, n)) }, x), true
 }
 
 // Clamp is [Clamp].
 func (f *Formula) Clamp(low, x, high Term) Term {
+	least, hasLeast := f.single(low)
+	if greatest, ok := f.single(high); ok && hasLeast {
+		if t, ok := f.limited(least, x, greatest); ok {
+			return t
+		}
+	}
 	return f.Binary(Minimum, f.Binary(Maximum, x, low), high)
 }
 
 // Compare is [Compare].
 func (f *Formula) Compare(r Relation, x, y Term) Term {
-	return f.call(tensor.Bool, 1, func(out, x, y, _ span) { compare(r, words[bool](out), x, y) }, f.widen(x), f.widen(y))
+	x, y = f.widen(x), f.widen(y)
+	dtype := f.terms[x].dtype
+	return f.call(tensor.Bool, 1, func(n int, out, x, y, _ address) {
+		compare(r, sliceAt[bool](out, n), span{x, n, dtype}, span{y, n, dtype})
+	}, x, y)
 }
 
 // Select is [Select].
 func (f *Formula) Select(pred, onTrue, onFalse Term) Term {
-	return f.call(f.terms[onTrue].dtype, 1.5, selectInto, pred, onTrue, onFalse)
+	dtype := f.terms[onTrue].dtype
+	return f.call(dtype, 1.5, func(n int, out, pred, x, y address) {
+		selectInto(span{out, n, dtype}, sliceAt[uint8](pred, n), span{x, n, dtype}, span{y, n, dtype})
+	}, pred, onTrue, onFalse)
 }
 
 // Convert is [Convert].
@@ -102,10 +159,11 @@ func (f *Formula) Convert(x Term, to tensor.DType) Term {
 	if f.terms[x].dtype == to {
 		return x
 	}
-	if from := f.terms[x].dtype; isNarrowFloat(from) && to != tensor.F32 {
+	if to != tensor.F32 {
 		x = f.widen(x)
 	}
-	return f.call(to, 1, func(out, x, _, _ span) { convert(out, x) }, x)
+	from := f.terms[x].dtype
+	return f.call(to, 1, func(n int, out, x, _, _ address) { convert(span{out, n, to}, span{x, n, from}) }, x)
 }
 
 func (f *Formula) widen(x Term) Term {
@@ -121,14 +179,16 @@ func (f *Formula) Routine(result Term) Routine {
 		return copying(t.dtype, f.dims, *t.view)
 	}
 	if t := f.terms[result]; t.apply == nil {
-		result = f.call(t.dtype, 0.25, func(out, x, _, _ span) { copy(out.bytes(), x.bytes()) }, result)
+		result = f.call(t.dtype, 0.25, func(n int, out, x, _, _ address) {
+			copy(span{out, n, t.dtype}.bytes(), span{x, n, t.dtype}.bytes())
+		}, result)
 	}
 	b := newBlocks(f.dims, f.terms[:result+1])
 	cycles := 0.
 	for _, t := range f.terms {
 		cycles += t.cost * float64(tensor.Shape(f.dims).Len())
 	}
-	return Routine{b.points(), cycles, b.scratch, func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+	return Routine{b.points(), cycles, b.scratch, func(buffers []address, scratch []byte, first, count int) {
 		for point := first; point < first+count; point++ {
 			b.compute(buffers, scratch, point, point == first)
 		}

@@ -24,7 +24,7 @@ type blocks struct {
 type placedTerm struct {
 	term
 	size  int // of an element
-	place int // in scratch memory, unless it is the result or read where it lies
+	place int // in scratch memory; 0 for the result and for what is read where it lies
 
 	// These are for a view.
 	rows   []loop
@@ -119,7 +119,7 @@ func (b *blocks) placeTerms() {
 func (b *blocks) points() int { return b.rows * ceilDiv(b.length, b.step) }
 
 // compute stores a block. Unless scratch is fresh, it is as the last block left it.
-func (b *blocks) compute(buffers []unsafe.Pointer, scratch []byte, point int, fresh bool) {
+func (b *blocks) compute(buffers []address, scratch []byte, point int, fresh bool) {
 	row, start := 0, 0
 	if point > 0 {
 		perRow := ceilDiv(b.length, b.step)
@@ -129,37 +129,37 @@ func (b *blocks) compute(buffers []unsafe.Pointer, scratch []byte, point int, fr
 	if start+b.step > b.length {
 		last = 1
 	}
-	cursors := sliceAt[cursor](unsafe.Pointer(&scratch[0]), len(b.terms))
-	blockOf := func(i Term) span {
+	base := address(&scratch[0])
+	cursors := sliceAt[cursor](base, len(b.terms))
+	blockOf := func(i Term) address {
 		switch t := &b.terms[i]; {
-		case t.apply != nil || t.loops[0] != nil:
-			return span{unsafe.Pointer(&scratch[t.place]), n, t.dtype}
+		case t.place > 0:
+			return unsafe.Add(base, t.place)
 		case t.view != nil:
-			return span{unsafe.Add(buffers[1+t.view.Operand], cursors[i].offset*t.size), n, t.dtype}
+			return unsafe.Add(buffers[1+t.view.Operand], cursors[i].offset*t.size)
 		default:
-			return span{t.splat.data, n, t.dtype}
+			return t.splat
 		}
 	}
 	for i := range b.terms {
-		t := &b.terms[i]
-		if t.view != nil {
+		switch t := &b.terms[i]; {
+		case t.view != nil:
 			at := cursor{t.view.Offset + offsetAt(t.rows, row) + start*t.stride, n}
-			if t.loops[0] != nil && (fresh || at != cursors[i]) {
-				moveEach(blockOf(Term(i)), []int{0}, span{buffers[1+t.view.Operand], t.view.Len, t.dtype}, []int{at.offset}, t.loops[last])
+			if t.place > 0 && (fresh || at != cursors[i]) {
+				operand := span{buffers[1+t.view.Operand], t.view.Len, t.dtype}
+				moveEach(span{blockOf(Term(i)), n, t.dtype}, []int{0}, operand, []int{at.offset}, t.loops[last])
 			}
 			cursors[i] = at
+		case t.apply != nil:
+			var args [3]address
+			for k, arg := range t.args {
+				args[k] = blockOf(arg)
+			}
+			out := unsafe.Add(base, t.place)
+			if t.place == 0 {
+				out = unsafe.Add(buffers[0], (row*b.length+start)*b.inner*t.size)
+			}
+			t.apply(n, out, args[0], args[1], args[2])
 		}
-		if t.apply == nil {
-			continue
-		}
-		var args [3]span
-		for k, arg := range t.args {
-			args[k] = blockOf(arg)
-		}
-		out := blockOf(Term(i))
-		if i == len(b.terms)-1 {
-			out.data = unsafe.Add(buffers[0], (row*b.length+start)*b.inner*t.size)
-		}
-		t.apply(out, args[0], args[1], args[2])
 	}
 }

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math/bits"
-	"unsafe"
 
 	"gonum.org/v1/gonum/blas/gonum"
 
@@ -59,7 +58,7 @@ func multiplying[T anySum](p product) Routine {
 		Points:  p.batches * across * down,
 		Cycles:  float64(p.batches*p.m) * float64(k) * float64(p.n) / 4,
 		Scratch: roomFor[T](sumsLen) + roomFor[T](packedLen) + roomFor[int](height*p.taps),
-		Run: func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+		Run: func(buffers []address, scratch []byte, first, count int) {
 			lhs, rhs := buffers[1], buffers[2]
 			if p.swapped {
 				lhs, rhs = rhs, lhs

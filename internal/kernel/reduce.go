@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math/bits"
-	"unsafe"
 
 	"golang.org/x/exp/slices"
 
@@ -46,7 +45,7 @@ func Reduce(m Monoid, shape tensor.Shape, dtype tensor.DType, dimensions []int) 
 func reducing[T realSum](m Monoid, outer, n, inner int) Routine {
 	width := evenly(inner, blockLen, 1)
 	across, spareLen := ceilDiv(inner, width), width*halvings(n)
-	run := func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+	run := func(buffers []address, scratch []byte, first, count int) {
 		out, x, init := sliceAt[T](buffers[0], outer*inner), sliceAt[T](buffers[1], outer*n*inner), *(*T)(buffers[2])
 		spare := carve[T](&scratch, spareLen)
 		for point := first; point < first+count; point++ {
@@ -157,27 +156,27 @@ func ReduceWindow(m Monoid, shape tensor.Shape, dtype tensor.DType, window []Win
 	return plan
 }
 
-// pooling has a point for each position, where it combines rows of inner elements.
+// pooling combines rows of inner elements. A point is a block of one position's.
 func pooling[T realSum](m Monoid, s *sliding, inner int) Routine {
-	positions, taps := s.positions.Len(), s.taps.Len()
-	spareLen := inner * halvings(taps)
-	run := func(buffers []unsafe.Pointer, scratch []byte, first, count int) {
+	positions, taps, width := s.positions.Len(), s.taps.Len(), evenly(inner, blockLen, 1)
+	across, spareLen := ceilDiv(inner, width), width*halvings(taps)
+	run := func(buffers []address, scratch []byte, first, count int) {
 		out, x := sliceAt[T](buffers[0], positions*inner), sliceAt[T](buffers[1], s.input.Len()*inner)
-		sources, inits, spare := carve[int](&scratch, taps), carve[T](&scratch, inner), carve[T](&scratch, spareLen)
+		sources, inits, spare := carve[int](&scratch, taps), carve[T](&scratch, width), carve[T](&scratch, spareLen)
 		fill(inits, *(*T)(buffers[2]))
-		row := func(tap int) []T {
-			if sources[tap] == padding {
-				return inits
-			}
-			return x[sources[tap]*inner:]
-		}
-		for position := first; position < first+count; position++ {
-			acc := out[position*inner:][:inner]
+		for point := first; point < first+count; point++ {
+			position, left := point/across, point%across*width
+			acc := out[position*inner+left:][:min(width, inner-left)]
 			copy(acc, inits)
 			s.under(sources, position)
-			foldRows(m, acc, spare, 0, taps, row)
+			foldRows(m, acc, spare, 0, taps, func(tap int) []T {
+				if sources[tap] == padding {
+					return inits
+				}
+				return x[sources[tap]*inner+left:]
+			})
 		}
 	}
-	scratch := roomFor[int](taps) + roomFor[T](inner) + roomFor[T](spareLen)
-	return Routine{positions, 2 * float64(positions*inner) * float64(taps), scratch, run}
+	scratch := roomFor[int](taps) + roomFor[T](width) + roomFor[T](spareLen)
+	return Routine{positions * across, 2 * float64(positions*inner) * float64(taps), scratch, run}
 }

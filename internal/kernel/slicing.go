@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"unsafe"
-
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/tensor"
@@ -79,7 +77,7 @@ func Concatenation(parts []tensor.Shape, dtype tensor.DType, axis int) Plan {
 	}
 	plan := Plan{DType: dtype, Orders: make([][]int, len(parts)), Dims: dims}
 	rows, width := dims[:axis].Len(), dims[axis:].Len()
-	run := func(buffers []unsafe.Pointer, _ []byte, first, count int) {
+	run := func(buffers []address, _ []byte, first, count int) {
 		out, to := span{buffers[0], rows * width, dtype}, first*width
 		for i, n := range widths {
 			if n > 0 {

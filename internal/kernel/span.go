@@ -6,21 +6,23 @@ import (
 	"github.com/tfir/tfir/tensor"
 )
 
+type address = unsafe.Pointer
+
 // span is some elements in a row: all of a tensor, or a block of one. Unlike a
 // tensor, it can be made without allocating.
 type span struct {
-	data  unsafe.Pointer
+	data  address
 	len   int
 	dtype tensor.DType
 }
 
 func spanOf(t *tensor.Tensor) span {
-	data := unsafe.Pointer(unsafe.SliceData(t.Bytes()))
+	data := address(unsafe.SliceData(t.Bytes()))
 	switch t.DType() {
 	case tensor.String:
-		data = unsafe.Pointer(unsafe.SliceData(tensor.Data[string](t)))
+		data = address(unsafe.SliceData(tensor.Data[string](t)))
 	case tensor.Tuple:
-		data = unsafe.Pointer(unsafe.SliceData(tensor.Data[*tensor.Tensor](t)))
+		data = address(unsafe.SliceData(tensor.Data[*tensor.Tensor](t)))
 	}
 	return span{data, t.Len(), t.DType()}
 }
@@ -33,13 +35,13 @@ func words[T any](s span) []T { return sliceAt[T](s.data, s.len) }
 // Words returns the elements of a tensor as any type of their size.
 func Words[T any](t *tensor.Tensor) []T { return words[T](spanOf(t)) }
 
-func sliceAt[T any](data unsafe.Pointer, n int) []T { return unsafe.Slice((*T)(data), n) }
+func sliceAt[T any](data address, n int) []T { return unsafe.Slice((*T)(data), n) }
 
 // carve takes n elements off the front of scratch memory, and leaves the rest aligned.
 func carve[T any](scratch *[]byte, n int) []T {
 	taken := (*scratch)[:roomFor[T](n)]
 	*scratch = (*scratch)[len(taken):]
-	return sliceAt[T](unsafe.Pointer(unsafe.SliceData(taken)), n)
+	return sliceAt[T](address(unsafe.SliceData(taken)), n)
 }
 
 // roomFor returns how many bytes [carve] takes.

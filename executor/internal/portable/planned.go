@@ -10,13 +10,9 @@ import (
 	"github.com/tfir/tfir/tensor"
 )
 
-// lowerPlanned is [kernel.Plan.Apply] as ops, if op has a plan. The changes of form
-// around its routine can then be fused, or done now for constants.
-func (l lowering) lowerPlanned(op ir.Op) {
-	plan, ok := planOf(op)
-	if !ok {
-		return
-	}
+// apply is [kernel.Plan.Apply] as ops, in place of op. The changes of form around the
+// routine can then be fused, or done now for constants.
+func (l lowering) apply(plan kernel.Plan, op ir.Op) {
 	operands := op.AllOperands()
 	for i, x := range operands {
 		operands[i] = l.reformed(x, plan.DType, plan.Orders[i])

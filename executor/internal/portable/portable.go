@@ -12,6 +12,7 @@ import (
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
+	"github.com/tfir/tfir/tensor"
 )
 
 // Op stands for the ops that a routine computes.
@@ -32,6 +33,12 @@ func (op *Op) Routine() kernel.Routine { return op.routine }
 // Main returns the op whose result this one has taken over.
 func (op *Op) Main() ir.Op { return op.main }
 
+// Updates reports whether the result may take the memory of the first operand, if no other shares it.
+func (op *Op) Updates() bool {
+	_, updates := op.main.(*mhlo.DynamicUpdateSliceOp)
+	return updates
+}
+
 // Lower replaces the ops of a block that have routines, but for those that are native.
 func Lower(block *ir.Block, native func(ir.Op) bool) error {
 	l := lowering{b: builder.New(nil), native: native}
@@ -39,7 +46,7 @@ func Lower(block *ir.Block, native func(ir.Op) bool) error {
 		if l.wants(op) {
 			l.b.SetBefore(op)
 			l.b.SetLoc(op.Loc())
-			l.lowerPlanned(op)
+			l.lower(op)
 		}
 	}
 	l.lowerFormulas(block)
@@ -67,6 +74,34 @@ func hasPlainValues(op ir.Op) bool {
 
 // isPlain reports whether v has a static shape and some elements, which are just bytes.
 func isPlain(v *ir.Value) bool { return v.Type().Len() > 0 && v.Type().DType().IsPlain() }
+
+func (l lowering) lower(op ir.Op) {
+	if plan, ok := planOf(op); ok {
+		l.apply(plan, op)
+	} else if routine, ok := patchRoutine(op); ok {
+		replace(op, l.create(op, routine, op.ResultAt(0).Type(), op.AllOperands()))
+	}
+}
+
+// patchRoutine returns the routine of a dynamic slice or update.
+func patchRoutine(op ir.Op) (kernel.Routine, bool) {
+	patch := func(array, part *ir.Value, starts []*ir.Value) (kernel.Patch, bool) {
+		p := kernel.Patch{DType: array.Type().DType(), Array: dimsOf(array), Dims: dimsOf(part)}
+		if len(starts) > 0 {
+			p.Starts = starts[0].Type().DType()
+		}
+		return p, p.Starts == tensor.I32 || p.Starts == tensor.I64
+	}
+	switch op := op.(type) {
+	case *mhlo.DynamicSliceOp:
+		p, ok := patch(op.Operand, op.Result, op.StartIndices)
+		return p.Read(), ok
+	case *mhlo.DynamicUpdateSliceOp:
+		p, ok := patch(op.Operand, op.Update, op.StartIndices)
+		return p.Write(), ok
+	}
+	return kernel.Routine{}, false
+}
 
 func (l lowering) create(main ir.Op, routine kernel.Routine, result *ir.Type, operands []*ir.Value) *ir.Value {
 	return builder.Create(l.b, &Op{Operands: operands, routine: routine, main: main}, result).Result

@@ -1,0 +1,78 @@
+package kernel
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas/gonum"
+)
+
+// Faster ways to the same bits, for float32.
+
+// longRow is the length from which gonum's vectorized loops pay for their call.
+const longRow = 32
+
+func binarySingles(f BinaryFunc, out, x, y []float32) {
+	switch {
+	case f == Add && len(out) >= longRow:
+		addScaled(out[:copy(out, x)], 1, y)
+	case f == Subtract && len(out) >= longRow:
+		addScaled(out[:copy(out, x)], -1, y)
+	case f <= Divide:
+		binaryNumbers(f, out, x, y)
+	case f == Power:
+		powerSingles(out, x, y)
+	default:
+		binaryFloats(f, out, x, y)
+	}
+}
+
+// addScaled adds x times a factor to sums. With a factor of zero it would skip NaN too.
+func addScaled(sums []float32, factor float32, x []float32) {
+	gonum.Implementation{}.Saxpy(len(sums), factor, x, 1, sums, 1)
+}
+
+// scaleSingles multiplies by a factor other than zero. Adding to -0 changes nothing.
+func scaleSingles(out []float32, factor float32, x []float32) {
+	fill(out, math.Float32frombits(signBit))
+	addScaled(out, factor, x)
+}
+
+// powerSingles multiplies for the exponents that models use, which in float64 loses nothing.
+func powerSingles(out, x, y []float32) {
+	x, y = x[:len(out)], y[:len(out)]
+	for i := range out {
+		switch base := float64(x[i]); y[i] {
+		case 2:
+			out[i] = x[i] * x[i]
+		case 3:
+			out[i] = float32(base * base * base)
+		default:
+			out[i] = float32(pow(base, float64(y[i])))
+		}
+	}
+}
+
+const signBit, infinityBits = 1 << 31, 0x7f80_0000
+
+// limits are bounds with +0 between them, as those of activation functions are. What
+// lies beyond each is then one range of bit patterns, without NaN, and integer
+// comparisons are much quicker than Go's max and min of floats.
+type limits struct{ low, high uint32 }
+
+func limitsOf(low, high float32) (limits, bool) {
+	return limits{math.Float32bits(low), math.Float32bits(high)}, low <= 0 && math.Float32bits(high) <= infinityBits
+}
+
+func (l limits) clamp(out, x []uint32) {
+	below, belowWidth, aboveWidth := l.low|signBit, infinityBits-l.low&^signBit, infinityBits-l.high
+	out = out[:len(x)]
+	for i, bits := range x {
+		if bits-below <= belowWidth {
+			bits = l.low
+		}
+		if bits-l.high <= aboveWidth {
+			bits = l.high
+		}
+		out[i] = bits
+	}
+}
