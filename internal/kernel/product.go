@@ -159,18 +159,19 @@ func addOuterProducts[T anySum](c []T, m, n, k int, a, b []T, ldb int) {
 // innerProducts sets the m×n matrix c to a·bᵀ. The order in which gonum adds depends on
 // the alignment of its second vector, so that is a, which lies in scratch memory.
 func innerProducts[T anySum](c []T, m, n, k int, a, b []T, ldb int) {
-	if out, ok := any(c).([]float32); ok {
+	switch out := any(c).(type) {
+	case []float32:
 		a, b := any(a).([]float32), any(b).([]float32)
 		for j := range n {
 			for i := range m {
 				out[i*n+j] = gonum.Implementation{}.Sdot(k, b[j*ldb:], 1, a[i*k:], 1)
 			}
 		}
-		return
-	}
-	for j := range n {
-		for i := range m {
-			c[i*n+j] = innerProduct(a[i*k:][:k], b[j*ldb:])
+	default:
+		for j := range n {
+			for i := range m {
+				c[i*n+j] = innerProduct(a[i*k:][:k], b[j*ldb:])
+			}
 		}
 	}
 }

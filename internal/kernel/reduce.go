@@ -85,18 +85,19 @@ func foldRow[T realSum](m Monoid, acc T, x []T) T {
 			acc *= v
 		}
 	case m == Greatest:
-		for _, v := range x {
-			if v < acc { // a well predicted test saves most of the slow NaN-aware steps
-				continue
+		for ; len(x) > 0; x = x[1:] {
+			// Well predicted tests save most of the slow NaN-aware steps.
+			for len(x) > 4 && x[0] < acc && x[1] < acc && x[2] < acc && x[3] < acc {
+				x = x[4:]
 			}
-			acc = max(acc, v)
+			acc = max(acc, x[0])
 		}
 	default:
-		for _, v := range x {
-			if v > acc {
-				continue
+		for ; len(x) > 0; x = x[1:] {
+			for len(x) > 4 && x[0] > acc && x[1] > acc && x[2] > acc && x[3] > acc {
+				x = x[4:]
 			}
-			acc = min(acc, v)
+			acc = min(acc, x[0])
 		}
 	}
 	return acc

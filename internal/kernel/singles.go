@@ -43,7 +43,7 @@ func powerSingles(out, x, y []float32) {
 	for i := range out {
 		switch base := float64(x[i]); y[i] {
 		case 2:
-			out[i] = x[i] * x[i]
+			out[i] = float32(base * base)
 		case 3:
 			out[i] = float32(base * base * base)
 		default:
