@@ -27,7 +27,7 @@ func routinesOnly(t *testing.T, dtype tensor.DType, dims []int) *ir.FuncOp {
 		return []*ir.Value{
 			y, mhlo.Convert(b, mhlo.Negate(b, turned), tensor.I8), mhlo.MatMul(b, x, turned), mhlo.Concatenate(b, 1, x, y),
 			mhlo.ReduceWindow(b, x, mhlo.Lowest(b, dtype), mhlo.Maximum, []int{2, 2, 1}, []int{1, 2, 1}, nil),
-			mhlo.DynamicUpdateSlice(b, mhlo.Add(b, x, x), mhlo.DynamicSlice(b, y, []*ir.Value{i, i, i}, []int{1, 2, 2}), []*ir.Value{i, i, i}),
+			mhlo.DynamicUpdateSlice(b, mhlo.Add(b, x, x), mhlo.DynamicSlice(b, y, []*ir.Value{i, i, i}, []int{1, 2, 2}), i, i, i),
 		}
 	}, ir.Tensor(dtype, dims...), ir.Tensor(tensor.I64))
 }
