@@ -158,6 +158,9 @@ func (b *body) addNode(node *pb.Node) error {
 		}
 		return err
 	}
+	if !statesShapes(attrs) {
+		allowNewShapes(op)
+	}
 	b.block.Append(op)
 	for _, e := range b.used[node] {
 		i, ok := resultIndex(outputs, e)

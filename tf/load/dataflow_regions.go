@@ -83,6 +83,7 @@ func (d *dataflow) buildLoop(f *frame) error {
 	}
 	loop, err := d.addRegional("tf.WhileRegion", f.cond, initial, types, cond, body)
 	if err == nil {
+		allowNewShapes(loop)
 		bind(loop.AllResults())
 	}
 	return err
