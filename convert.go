@@ -31,6 +31,11 @@ const (
 	MHLO Dialect = "mhlo"
 	// StableHLO is MHLO in the form that XLA and other compilers take.
 	StableHLO Dialect = "stablehlo"
+	// Fused is what [executor.Program.Fused] shows: the ops as they run on this machine,
+	// grouped into kernels. It needs the shapes of all inputs.
+	Fused Dialect = "fused"
+	// AsLoaded is whichever ops the model has.
+	AsLoaded Dialect = ""
 )
 
 // convertFoldLimit folds arithmetic on shapes, and spells out no broadcast.
@@ -49,7 +54,7 @@ var checkRemovals = []rewrite.Pattern{
 // The inputs that shapes names get those shapes. Most TensorFlow models need all of
 // them to leave their own dialect.
 func (s *Source) Convert(ctx context.Context, signature string, to Dialect, shapes map[string]tensor.Shape) (*ir.ModuleOp, error) {
-	if !slices.Contains([]Dialect{TF, MHLO, StableHLO}, to) {
+	if !slices.Contains([]Dialect{TF, MHLO, StableHLO, Fused, AsLoaded}, to) {
 		return nil, fmt.Errorf("there is no dialect %q to convert to", to)
 	}
 	e, fn, err := s.lookup(signature)
@@ -65,11 +70,13 @@ func (s *Source) Convert(ctx context.Context, signature string, to Dialect, shap
 		return nil, err
 	}
 	hasTF := holds(module, "tf")
-	if to == TF {
-		if !hasTF && holds(module, "mhlo") {
-			return nil, fmt.Errorf("signature %q is StableHLO or MHLO, which cannot be converted to TensorFlow's ops", e.Name)
-		}
+	switch {
+	case to == TF && !hasTF && holds(module, "mhlo"):
+		return nil, fmt.Errorf("signature %q is StableHLO or MHLO, which cannot be converted to TensorFlow's ops", e.Name)
+	case to == TF, to == AsLoaded:
 		return module, ir.Verify(module)
+	case to == Fused:
+		return s.fused(ctx, e, main)
 	}
 	// Another compiler may know the targets of custom calls.
 	ops := slices.DeleteFunc(s.censusOf(fn).Unsupported, func(op legalize.UnsupportedOp) bool {
@@ -102,12 +109,33 @@ func (s *Source) Convert(ctx context.Context, signature string, to Dialect, shap
 	if err == nil {
 		return module, nil
 	}
-	if i := slices.IndexFunc(main.Args(), func(v *ir.Value) bool { return v.Type().IsTensor() && !v.Type().Static() }); i >= 0 {
+	if i := slices.IndexFunc(main.Args(), isDynamic); i >= 0 {
 		err = fmt.Errorf("%w\nit may help to give the shape of input %q, which is %v", err, e.Inputs[i].Name, e.Inputs[i])
 	} else if names := inexpressible(module); len(names) > 0 && errors.As(err, new(*rewrite.ConversionError)) {
 		err = fmt.Errorf("signature %q cannot be converted, as MHLO has nothing for %s\n%w", e.Name, strings.Join(names, ", "), err)
 	}
 	return nil, err
+}
+
+func isDynamic(v *ir.Value) bool { return v.Type().IsTensor() && !v.Type().Static() }
+
+func (s *Source) fused(ctx context.Context, e *entry, main *ir.FuncOp) (*ir.ModuleOp, error) {
+	if ops := s.censusOf(main).Unsupported; len(ops) > 0 {
+		return nil, &UnsupportedError{e.Name, ops}
+	}
+	if i := slices.IndexFunc(main.Args(), isDynamic); i >= 0 {
+		return nil, fmt.Errorf("kernels are made for shapes, so give that of input %q, which is %v", e.Inputs[i].Name, e.Inputs[i])
+	}
+	model, err := s.compile(main, e.Signature)
+	if err != nil {
+		return nil, err
+	}
+	fn, err := model.program.Fused(ctx, main.Type.Inputs()...)
+	if err != nil {
+		return nil, err
+	}
+	module, _ := ir.Enclosing[*ir.ModuleOp](fn)
+	return module, nil
 }
 
 // inexpressible returns the names of the tf ops in a module that have no lowering. The

@@ -183,6 +183,21 @@ func (info *OpInfo) Operands() []Field { return info.operands }
 // Results returns the result fields, in order.
 func (info *OpInfo) Results() []Field { return info.results }
 
+// Regions returns the region fields, in order.
+func (info *OpInfo) Regions() []Field { return info.regions }
+
+// DefaultAttr returns the value that the named optional attribute has while it is absent, or nil.
+func (info *OpInfo) DefaultAttr(name string) Attribute {
+	i := info.attrIndex(name)
+	if i < 0 || !info.attrs[i].optional || info.attrs[i].unit {
+		return nil
+	}
+	f := &info.attrs[i]
+	value := reflect.New(f.goType).Elem()
+	f.reset(value)
+	return f.encode(value, f.form)
+}
+
 // HasAttr reports whether a field of the op holds the named attribute.
 func (info *OpInfo) HasAttr(name string) bool { return info.attrIndex(name) >= 0 }
 
