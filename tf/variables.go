@@ -24,6 +24,12 @@ type VarHandleOp struct {
 	Resource   *ir.Value `ir:"result" tf:"=resource"`
 }
 
+// MlirLocalVarOp yields a handle to a new variable, which lasts for the run. Only passes make it.
+type MlirLocalVarOp struct {
+	ir.Operation
+	Resource *ir.Value `ir:"result" tf:"=resource"`
+}
+
 // ReadVariableOp yields the value that a variable has now.
 type ReadVariableOp struct {
 	ir.Operation
@@ -102,6 +108,7 @@ type ResourceCountUpToOp struct {
 
 var (
 	_ = ir.Define[VarHandleOp]("tf.VarHandleOp")
+	_ = ir.Define[MlirLocalVarOp]("tf.MlirLocalVarOp")
 	_ = ir.Define[ReadVariableOp]("tf.ReadVariableOp")
 	_ = ir.Define[VarIsInitializedOp]("tf.VarIsInitializedOp")
 	_ = ir.Define[VariableShapeOp]("tf.VariableShape")
@@ -152,6 +159,10 @@ func (op *VarHandleOp) Eval(env *ir.Env, _ []*tensor.Tensor) ([]*tensor.Tensor, 
 		return yields(NewLocalResource(env, &resource.Variable{Name: "anonymous"}))
 	}
 	return yields(SharedResource(env, op.Container, name, func() (*resource.Variable, error) { return &resource.Variable{Name: name}, nil }))
+}
+
+func (*MlirLocalVarOp) Eval(env *ir.Env, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return yields(NewLocalResource(env, &resource.Variable{Name: "local"}))
 }
 
 // withVariable is the Eval of an op whose first operand is a variable, and which has one result.
@@ -249,6 +260,9 @@ func (op *ResourceCountUpToOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor
 
 // Effects implements [ir.Effecter].
 func (*VarHandleOp) Effects() ir.Effect { return ir.Allocates }
+
+// Effects implements [ir.Effecter].
+func (*MlirLocalVarOp) Effects() ir.Effect { return ir.Allocates }
 
 // Effects implements [ir.Effecter].
 func (*ReadVariableOp) Effects() ir.Effect { return ir.Reads }

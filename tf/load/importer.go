@@ -8,6 +8,7 @@ import (
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/internal/pb"
+	"github.com/tfir/tfir/tf/passes"
 )
 
 // importer turns the parts of one GraphDef into the functions of one module.
@@ -17,13 +18,12 @@ type importer struct {
 	library  map[string]*pb.Function
 	rereads  map[*pb.Node][]*pb.Node // the further nodes that yield the value of a reference
 
-	module     *ir.ModuleOp
-	entries    []*entry
-	mainOp     *entry      // what TensorFlow runs after restoring the model
-	restored   []*variable // those that stay variables, and have a saved value
-	functions  map[string]*function
-	references map[string]int // how often the functions in the module name each one
-	constants  constants
+	module    *ir.ModuleOp
+	entries   []*entry
+	mainOp    *entry             // what TensorFlow runs after restoring the model
+	restored  []*passes.Variable // those that stay variables, and have a saved value
+	functions map[string]*function
+	constants constants
 }
 
 // entry is a signature and the part of the graph that it stands for.
@@ -51,7 +51,6 @@ func newImporter(def *pb.Graph) (*importer, error) {
 	im := &importer{
 		graph: g, producer: def.GetVersions().GetProducer(), module: ir.NewModule(),
 		library: map[string]*pb.Function{}, rereads: rereads, functions: map[string]*function{},
-		references: map[string]int{},
 	}
 	for _, fn := range def.GetLibrary().GetFunction() {
 		im.library[fn.GetSignature().GetName()] = fn
@@ -99,16 +98,9 @@ func (im *importer) build(e *entry) error {
 	if e.reached, err = im.reach(b.callees); err != nil {
 		return err
 	}
-	im.add(fn, b.callees)
+	im.module.Top().Append(fn)
 	e.Func, e.reached = fn, append(e.reached, fn)
 	return nil
-}
-
-func (im *importer) add(fn *ir.FuncOp, callees []string) {
-	im.module.Top().Append(fn)
-	for _, name := range callees {
-		im.references[name]++
-	}
 }
 
 // reach imports the named functions and their callees, and returns them all.
@@ -130,7 +122,7 @@ func (im *importer) reach(names []string) ([]*ir.FuncOp, error) {
 	reached := make([]*ir.FuncOp, len(calls.order))
 	for i, name := range calls.order {
 		if reached[i] = im.functions[name].op; reached[i].Block() == nil {
-			im.add(reached[i], im.functions[name].callees)
+			im.module.Top().Append(reached[i])
 		}
 	}
 	return reached, nil

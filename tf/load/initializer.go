@@ -81,11 +81,11 @@ func (im *importer) fillInitializer(e *entry, tables []savedTable) error {
 	constant := func(value *ir.DenseAttr) *ir.Value { return builder.Create(b, &tf.ConstOp{Value: value}).Output }
 
 	for _, v := range im.restored {
-		if v.value != nil {
-			handle := ir.Clone(v.ops[0], nil)
+		if v.Value != nil {
+			handle := ir.Clone(v.Handles[0], nil)
 			b.Insert(handle)
 			b.SetLoc(handle.Loc())
-			builder.Create(b, &tf.AssignVariableOp{Assignment: tf.Assignment{Resource: handle.ResultAt(0), Value: constant(v.value)}})
+			builder.Create(b, &tf.AssignVariableOp{Assignment: tf.Assignment{Resource: handle.ResultAt(0), Value: constant(v.Value)}})
 		}
 	}
 	for i, table := range tables {

@@ -42,8 +42,18 @@ func cast(b *builder.Builder, x *ir.Value, t *ir.Type) *ir.Value {
 
 func yield(b *builder.Builder, values ...*ir.Value) { builder.Create(b, &tf.YieldOp{Operands: values}) }
 
-func constant(b *builder.Builder, t *tensor.Tensor) *ir.Value {
-	return builder.Create(b, &tf.ConstOp{Value: ir.Dense(t)}).Output
+func constant(b *builder.Builder, t *tensor.Tensor) *ir.Value { return denseConstant(b, ir.Dense(t)) }
+
+func denseConstant(b *builder.Builder, value *ir.DenseAttr) *ir.Value {
+	return builder.Create(b, &tf.ConstOp{Value: value}).Output
+}
+
+func readVariable(b *builder.Builder, handle *ir.Value, t *ir.Type) *ir.Value {
+	return builder.Create(b, &tf.ReadVariableOp{Resource: handle}, t).Value
+}
+
+func assignVariable(b *builder.Builder, handle, value *ir.Value) *tf.AssignVariableOp {
+	return builder.Create(b, &tf.AssignVariableOp{Assignment: tf.Assignment{Resource: handle, Value: value}})
 }
 
 func scalar(b *builder.Builder, n int) *ir.Value { return constant(b, tensor.Scalar(int32(n))) }

@@ -1,7 +1,7 @@
 package passes
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 
 	"golang.org/x/exp/slices"
@@ -13,28 +13,17 @@ import (
 	"github.com/tfir/tfir/tf"
 )
 
-// The most elements of a buffer. A list that is pushed onto may never come near its capacity.
-const (
-	maxBuffer        = 1 << 30
-	maxGrowingBuffer = 1 << 24
-)
-
-var (
-	errCapacity  = errors.New("the number of the list's items has no constant limit")
-	errItemShape = errors.New("the list's items do not have one static shape")
-)
-
-// family is the lists that are made from each other or meet in a branch or loop, and so
+// family is the lists that are made from each other or passed into each other, and so
 // must have buffers of one type.
 type family struct {
-	values   []*ir.Value
-	ops      []ir.Op
-	carriers []tf.Carrier
+	*web
+	layout
+	ops []ir.Op
 
-	item     *ir.Type
-	capacity int
-	sized    bool           // the length changes
-	shape    *tensor.Tensor // the element shape that they were made with, or nil if those differ
+	trusted     bool           // the program is taken to keep to its types and to the capacity
+	sized       bool           // the length changes
+	startsEmpty bool           // every maker makes an empty list
+	shape       *tensor.Tensor // the element shape that they were made with, or nil if those differ
 }
 
 // listOperand returns the list that op reads or changes, or nil if it makes one. It
@@ -45,146 +34,119 @@ func listOperand(op ir.Op) (*ir.Value, bool) {
 		return nil, true
 	case *tf.TensorListSetItemOp, *tf.TensorListScatterIntoExistingListOp, *tf.TensorListPushBackOp, *tf.TensorListPopBackOp,
 		*tf.TensorListGetItemOp, *tf.TensorListStackOp, *tf.TensorListGatherOp, *tf.TensorListConcatV2Op,
-		*tf.TensorListLengthOp, *tf.TensorListElementShapeOp:
+		*tf.TensorListLengthOp, *tf.TensorListElementShapeOp, *tf.AddNOp, *tf.ZerosLikeOp:
 		return op.OperandAt(0), true
 	}
 	return nil, false
 }
 
-// yieldsList reports whether the first result of a list op is the list.
-func yieldsList(op ir.Op) bool {
+func makesList(op ir.Op) bool {
+	list, ok := listOperand(op)
+	return ok && list == nil
+}
+
+// listsOf returns the lists that op takes and then the one that it yields, if a buffer can
+// stand in for them.
+func listsOf(op ir.Op) []*ir.Value {
+	list, ok := listOperand(op)
+	if !ok {
+		return nil
+	}
 	switch op.(type) {
+	case *tf.AddNOp, *tf.ZerosLikeOp:
+		return append(op.AllOperands(), op.ResultAt(0))
 	case *tf.TensorListSetItemOp, *tf.TensorListScatterIntoExistingListOp, *tf.TensorListPushBackOp, *tf.TensorListPopBackOp:
-		return true
+		return []*ir.Value{list, op.ResultAt(0)}
 	}
-	list, _ := listOperand(op)
-	return list == nil
+	return []*ir.Value{cmp.Or(list, op.ResultAt(0))}
 }
 
-// carrierOf returns the branch or loop that v comes out of, or is an argument in.
-func carrierOf(v *ir.Value) (tf.Carrier, bool) {
-	op := v.Def()
-	if op == nil {
-		op = v.Block().ParentOp()
-	}
-	return tf.Carrier{Op: op, Index: v.Index()}, tf.HasControlRegions(op)
-}
-
-// familyOf returns the family of a list, or why a buffer cannot stand in for it.
-func familyOf(list *ir.Value) (*family, error) {
-	f := &family{}
-	values, ops, carriers := map[*ir.Value]bool{}, map[ir.Op]bool{}, map[tf.Carrier]bool{}
-	addValue := func(v *ir.Value) {
-		if v != nil && !values[v] {
-			values[v], f.values = true, append(f.values, v)
+// familyOf returns the family of a list and, if a buffer cannot stand in for it, why.
+func familyOf(t *tracer, list *ir.Value, trusted bool) (*family, error) {
+	f := &family{web: t.trace(list, listsOf), trusted: trusted}
+	var makers []ir.Op
+	for _, v := range f.origins {
+		if !slices.Contains(listsOf(v.Def()), v) {
+			return f, errOrigin
+		}
+		if makesList(v.Def()) {
+			makers = append(makers, v.Def())
 		}
 	}
-	addOp := func(op ir.Op) {
-		if ops[op] {
-			return
+	f.ops = slices.Clone(makers)
+	for _, use := range f.users {
+		op := use.User()
+		if operand, _ := listOperand(op); operand == nil || use.Index() > 0 && !is[*tf.AddNOp](op) {
+			return f, fmt.Errorf("the list is handed to %s", op.OpName())
 		}
-		ops[op], f.ops = true, append(f.ops, op)
-		operand, _ := listOperand(op)
-		if addValue(operand); yieldsList(op) {
-			addValue(op.ResultAt(0))
-		}
-	}
-	addCarrier := func(c tf.Carrier) {
-		if carriers[c] {
-			return
-		}
-		carriers[c], f.carriers = true, append(f.carriers, c)
-		for _, use := range c.Sources() {
-			addValue(use.Value())
-		}
-		for _, v := range c.Values() {
-			addValue(v)
+		if use.Index() == 0 {
+			f.ops = append(f.ops, op)
 		}
 	}
-	addValue(list)
-	for i := 0; i < len(f.values); i++ { //nolint:intrange // it grows
-		v := f.values[i]
-		if c, ok := carrierOf(v); ok {
-			addCarrier(c)
-		} else if _, ok := listOperand(v.Def()); ok && yieldsList(v.Def()) && v.Index() == 0 {
-			addOp(v.Def())
-		} else {
-			return nil, errors.New("it is not known how the list is made")
-		}
-		for use := range v.Uses() {
-			user := use.User()
-			_, loops := user.(*tf.WhileRegionOp)
-			_, yields := user.(*tf.YieldOp)
-			switch operand, _ := listOperand(user); {
-			case operand != nil && use.Index() == 0:
-				addOp(user)
-			case loops:
-				addCarrier(tf.Carrier{Op: user, Index: use.Index()})
-			case yields && tf.HasControlRegions(user.ParentOp()):
-				addCarrier(tf.Carrier{Op: user.ParentOp(), Index: use.Index()})
-			default:
-				return nil, fmt.Errorf("the list is handed to %s", user.OpName())
-			}
-		}
-	}
-	return f, nil
+	return f, f.fit(makers)
 }
 
 // fit finds the type of the family's buffers, if there is one that serves all its ops.
-func (f *family) fit() error {
+func (f *family) fit(makers []ir.Op) error {
 	f.capacity = ir.Dynamic
-	var makers []ir.Op
-	for _, op := range f.ops {
-		if list, _ := listOperand(op); list == nil {
-			makers = append(makers, op)
-			n := capacityOf(op)
-			if n < 0 || f.capacity >= 0 && n != f.capacity {
-				return errCapacity
-			}
-			f.capacity = n
+	for _, op := range makers {
+		n := capacityOf(op)
+		if n < 0 || f.capacity >= 0 && n != f.capacity {
+			return errCapacity
 		}
-		if item := itemWritten(op); item != nil {
-			if !item.Static() || f.item != nil && item != f.item {
-				return errItemShape
-			}
-			f.item = item
+		f.capacity = n
+	}
+	for _, op := range f.ops {
+		if item := itemWritten(op); item != nil && (!item.Static() && !f.trusted || !f.admit(item)) {
+			return errItemShape
 		}
 		f.sized = f.sized || is[*tf.EmptyTensorListOp](op) || is[*tf.TensorListPopBackOp](op)
 	}
-	for i, op := range makers {
-		shape, ok := ir.ConstantOf(elementShapeOf(op))
-		if !ok {
-			return errItemShape
-		}
-		if i == 0 {
-			f.shape = shape
-		} else if f.shape != nil && !f.shape.Identical(shape) {
-			f.shape = nil
-		}
-		if f.item == nil {
-			f.item = tf.ItemType(op.ResultAt(0).Type())
-		}
+	if err := f.fitElementShapes(makers); err != nil {
+		return err
 	}
-	if f.item == nil || !f.item.Static() {
-		return errItemShape
+	limit := maxBuffer
+	if f.sized && !f.trusted {
+		limit = maxGrowingBuffer
 	}
-	if !f.item.DType().IsPlain() {
-		return fmt.Errorf("a buffer cannot hold %v", f.item.Elem())
+	if err := f.check(limit); err != nil {
+		return err
 	}
-	if n := f.buffer().Len(); f.capacity == 0 || n < 0 || n > maxBuffer || f.sized && n > maxGrowingBuffer {
-		return fmt.Errorf("a buffer of type %v would have no rows, or be too large", f.buffer())
-	}
+	f.startsEmpty = !slices.ContainsFunc(makers, func(op ir.Op) bool { return !is[*tf.EmptyTensorListOp](op) })
 	for _, op := range f.ops {
-		if !f.serves(op, makers) {
+		if !f.serves(op) {
 			return fmt.Errorf("%s needs more than a buffer of type %v", op.OpName(), f.buffer())
 		}
 	}
 	return nil
 }
 
-func (f *family) buffer() *ir.Type { return f.rows(f.capacity) }
-
-func (f *family) rows(n int) *ir.Type { return f.item.WithDims(append([]int{n}, f.item.Dims()...)...) }
+// fitElementShapes adds what the makers say about the items.
+func (f *family) fitElementShapes(makers []ir.Op) error {
+	for i, op := range makers {
+		value, known := ir.ConstantOf(elementShapeOf(op))
+		if !known && !f.trusted {
+			return errItemShape
+		}
+		if i == 0 {
+			f.shape = value
+		} else if f.shape != nil && (!known || !f.shape.Identical(value)) {
+			f.shape = nil
+		}
+		if item := tf.ItemType(op.ResultAt(0).Type()); item != nil && (f.item == nil || f.trusted) && !f.admit(item) {
+			return errItemShape
+		}
+		if known && f.item != nil {
+			if shape, err := tf.ItemShape(value); err != nil || !f.admit(shape.Of(f.item.Elem())) {
+				return errItemShape
+			}
+		}
+	}
+	if f.trusted && f.shape == nil && f.item != nil && f.item.Static() {
+		f.shape = tensor.FromInts(tensor.I32, f.item.Dims(), f.item.Rank())
+	}
+	return nil
+}
 
 // capacityOf returns the most items that a new list can come to hold, or a negative number.
 func capacityOf(maker ir.Op) int {
@@ -228,19 +190,9 @@ func elementShapeOf(op ir.Op) *ir.Value {
 
 // serves reports whether op does with a buffer all that it does with the list. One that
 // is bound to fail is left to do so.
-func (f *family) serves(op ir.Op, makers []ir.Op) bool {
-	if operand := elementShapeOf(op); operand != nil {
-		value, ok := ir.ConstantOf(operand)
-		if !ok {
-			return false
-		}
-		shape, err := tf.ItemShape(value)
-		if is[*tf.TensorListConcatV2Op](op) && len(shape.Dims) > 0 {
-			shape.Dims[0] = ir.Dynamic
-		}
-		if err != nil || !ir.Compatible(shape.Of(f.item.Elem()), f.item) {
-			return false
-		}
+func (f *family) serves(op ir.Op) bool {
+	if operand := elementShapeOf(op); operand != nil && !f.agreesWith(op, operand) {
+		return false
 	}
 	switch op := op.(type) {
 	case *tf.TensorListGetItemOp:
@@ -248,15 +200,17 @@ func (f *family) serves(op ir.Op, makers []ir.Op) bool {
 	case *tf.TensorListSetItemOp:
 		return isIndex(op.Index) && !op.ResizeIfIndexOutOfBounds
 	case *tf.TensorListPushBackOp:
-		return !slices.ContainsFunc(makers, func(op ir.Op) bool { return !is[*tf.EmptyTensorListOp](op) })
+		return f.startsEmpty
+	case *tf.AddNOp, *tf.ZerosLikeOp:
+		return f.trusted
 	case *tf.TensorListScatterV2Op:
 		return f.holdsRows(op.Tensor, op.Indices)
 	case *tf.TensorListScatterIntoExistingListOp:
-		return !f.sized && f.holdsRows(op.Tensor, op.Indices)
+		return (!f.sized || f.trusted) && f.holdsRows(op.Tensor, op.Indices)
 	case *tf.TensorListStackOp:
-		return op.NumElements == -1 || !f.sized && op.NumElements == f.capacity
+		return op.NumElements == -1 || f.sized && f.trusted || !f.sized && op.NumElements == f.capacity
 	case *tf.TensorListGatherOp:
-		return !f.sized && op.Indices.Type().Rank() == 1
+		return (!f.sized || f.trusted) && op.Indices.Type().Rank() == 1
 	case *tf.TensorListConcatV2Op:
 		return !f.sized && f.item.Rank() > 0
 	case *tf.TensorListElementShapeOp:
@@ -265,10 +219,25 @@ func (f *family) serves(op ir.Op, makers []ir.Op) bool {
 	return true
 }
 
+func (f *family) agreesWith(op ir.Op, elementShape *ir.Value) bool {
+	value, known := ir.ConstantOf(elementShape)
+	if !known {
+		return f.trusted
+	}
+	shape, err := tf.ItemShape(value)
+	if is[*tf.TensorListConcatV2Op](op) && len(shape.Dims) > 0 {
+		shape.Dims[0] = ir.Dynamic
+	}
+	return err == nil && ir.Compatible(shape.Of(f.item.Elem()), f.item)
+}
+
 // holdsRows reports whether each row of x is known to go to a place in the buffer.
 func (f *family) holdsRows(x, indices *ir.Value) bool {
 	known, ok := knownIndices(indices)
-	return ok && len(known) == x.Type().Dim(0) && !slices.ContainsFunc(known, func(i int) bool { return i < 0 || i >= f.capacity })
+	if !ok {
+		return f.trusted && indices.Type().Rank() == 1 && indices.Type().Static()
+	}
+	return len(known) == x.Type().Dim(0) && !slices.ContainsFunc(known, func(i int) bool { return i < 0 || i >= f.capacity })
 }
 
 // isEveryIndex reports whether indices name each row of the buffer in order.

@@ -40,9 +40,10 @@ const squares = `
 	  return %j, %z, %s : tensor<i32>, tensor<2xf32>, !stack
 	}`
 
-func TestAStackBecomesABufferAndALength(t *testing.T) {
+func TestAStackBecomesTwoVariables(t *testing.T) {
 	after := rewritetest.Run(t, rewritetest.Parse(t, squares), passes.StackOpsDecomposition())
-	assert.NotRegexp(t, "TensorList|tf.Stack|variant|resource", ir.Text(after))
+	assert.NotContains(t, ir.Text(after), "tf.Stack")
+	assert.Equal(t, 2, rewritetest.OpCounts(after)["tf.MlirLocalVarOp"])
 	assert.Equal(t, []string{"f32[2] [1 256]", "f32[2] [1 16]"}, passtest.Results(t, after, tensor.Vector[float32](1, 2)))
 }
 
@@ -50,6 +51,39 @@ func TestAStackWithoutALimitIsRefusedButRuns(t *testing.T) {
 	text := strings.Replace(squares, "dense<4>", "dense<-1>", 1)
 	require.ErrorContains(t, passes.StackOpsDecomposition().Run(t.Context(), rewritetest.Parse(t, text)), "no constant limit")
 	assert.Equal(t, []string{"f32[2] [1 256]", "f32[2] [1 16]"}, passtest.Results(t, rewritetest.Parse(t, text), tensor.Vector[float32](1, 2)))
+}
+
+func TestFunctionsThatServeOthersAreCopied(t *testing.T) {
+	before := rewritetest.Parse(t, `
+		!list = tensor<!tf_type.variant<tensor<f32>>>
+		func.func @main(%x: tensor<2xf32>, %y: tensor<3xf32>) -> (tensor<i32>, tensor<i32>) {
+		  %scalars = "tf.Const"() {value = dense<> : tensor<0xi32>} : () -> tensor<0xi32>
+		  %two = "tf.TensorListFromTensor"(%x, %scalars) : (tensor<2xf32>, tensor<0xi32>) -> !list
+		  %three = "tf.TensorListFromTensor"(%y, %scalars) : (tensor<3xf32>, tensor<0xi32>) -> !list
+		  %m = "tf.PartitionedCall"(%two) {f = @outer} : (!list) -> tensor<i32>
+		  %n = "tf.PartitionedCall"(%three) {f = @outer} : (!list) -> tensor<i32>
+		  return %m, %n : tensor<i32>, tensor<i32>
+		}
+		func.func @outer(%l: !list) -> tensor<i32> {
+		  %n = func.call @inner(%l) : (!list) -> tensor<i32>
+		  return %n : tensor<i32>
+		}
+		func.func private @inner(%l: !list) -> tensor<i32> {
+		  %n = "tf.TensorListLength"(%l) : (!list) -> tensor<i32>
+		  return %n : tensor<i32>
+		}`)
+	after := rewritetest.Run(t, before, passes.TensorListOpsDecomposition())
+	for _, name := range []string{"outer", "inner"} {
+		want, _ := before.Func(name)
+		got, _ := after.Func(name)
+		rewritetest.SameIR(t, want, got)
+	}
+	main, _ := after.Func("main")
+	for _, fn := range ir.Reachable(main) {
+		assert.NotContains(t, ir.Text(fn), "variant")
+	}
+	lengths := passtest.Results(t, after, tensor.Zeros(tensor.F32, 2), tensor.Zeros(tensor.F32, 3))
+	assert.Equal(t, []string{"i32[] [2]", "i32[] [3]"}, lengths)
 }
 
 func TestAGradientArrayAddsItsWrites(t *testing.T) {

@@ -223,13 +223,3 @@ func (o *outliner) functionNames(op ir.Op) (names []string) {
 	}
 	return names
 }
-
-// freeSymbol returns name or, if top has that symbol, name with the next count that is free.
-func freeSymbol(top *ir.Block, name string, count *int) string {
-	free := name
-	for top.Lookup(free) != nil {
-		free = name + "_" + strconv.Itoa(*count)
-		*count++
-	}
-	return free
-}

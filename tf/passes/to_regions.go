@@ -65,7 +65,9 @@ func toRegions(op tf.Functional) error {
 		}
 		regional = choice
 	case *tf.WhileOp:
-		state := stateTypes(op)
+		// The operands' types would claim that no trip changes a shape.
+		body, _ := ir.Resolve[*ir.FuncOp](op, op.Body)
+		state := body.Type.Inputs()
 		regional = &tf.WhileRegionOp{
 			Input: op.Input, Loop: op.Loop,
 			Cond: b.Region(state, func(args []*ir.Value) {
@@ -89,20 +91,6 @@ func toRegions(op tf.Functional) error {
 	}
 	ir.Erase(op)
 	return nil
-}
-
-// stateTypes returns types that hold on every trip of a loop: those of its operands, unless
-// neither its body nor its results keep to them.
-func stateTypes(op *tf.WhileOp) []*ir.Type {
-	body, _ := ir.Resolve[*ir.FuncOp](op, op.Body)
-	state := ir.TypesOf(op.Input)
-	for i, initial := range state {
-		anyTrip, _ := ir.Join(initial, body.Type.Results()[i])
-		if anyTrip != initial && (op.ShapeInvariant || op.Output[i].Type() != initial) {
-			state[i] = body.Type.Inputs()[i]
-		}
-	}
-	return state
 }
 
 func toBool(b *builder.Builder, v *ir.Value) *ir.Value {

@@ -1,0 +1,94 @@
+package passes
+
+import (
+	"cmp"
+	"context"
+
+	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/rewrite"
+)
+
+// decomposition replaces the stacks or the lists of a module by buffers. F is what it
+// needs to know about each web of them.
+type decomposition[F any] struct {
+	suffix  string // for the names of the functions that it copies
+	removes func(ir.Op) bool
+	makes   func(ir.Op) bool
+	// plan returns the web of a handle, even if it finds that no one buffer serves it.
+	plan  func(*tracer, *ir.Value) (F, *web, error)
+	apply func(*rewrite.Rewriter, []F) error
+}
+
+// run covers all that is reached from the public functions which the module does not use itself.
+func (d decomposition[F]) run(ctx context.Context, module *ir.ModuleOp) error {
+	l := libraryOf(module)
+	var roots []ir.Op
+	for fn := range module.Funcs() {
+		if fn.IsPublic() && l.timesNamed(fn) == 0 {
+			roots = append(roots, fn)
+		}
+	}
+	p := d.planAll(l, roots)
+	if functions := signaturesOf(p.failed...); len(functions) > 0 {
+		// Perhaps a web that fails is several, which only meet in a function.
+		if err := d.separate(l, roots, functions); err != nil {
+			return err
+		}
+		p = d.planAll(l, roots)
+	}
+	if err := cmp.Or(p.err, ctx.Err()); err != nil {
+		return err
+	}
+	changed := signaturesOf(p.webs...)
+	if err := d.apply(rewrite.NewRewriter(ctx), p.plans); err != nil {
+		return err
+	}
+	for fn := range changed {
+		updateSignature(fn)
+	}
+	return nil
+}
+
+type planning[F any] struct {
+	plans        []F
+	webs, failed []*web
+	err          error // the first
+}
+
+func (d decomposition[F]) planAll(l *library, roots []ir.Op) (p planning[F]) {
+	t := moduleTracer(l, exposed)
+	var users []ir.Op
+	for op := range reachableOps(roots...) {
+		switch {
+		case !d.removes(op):
+		case !d.makes(op):
+			users = append(users, op)
+		case !t.seen[op.ResultAt(0)]:
+			plan, w, err := d.plan(t, op.ResultAt(0))
+			p.plans, p.webs = append(p.plans, plan), append(p.webs, w)
+			if err != nil {
+				p.failed, p.err = append(p.failed, w), cmp.Or(p.err, ir.Blame(op, err))
+			}
+		}
+	}
+	for _, op := range users {
+		if p.err == nil && (op.NumOperands() == 0 || !t.seen[op.OperandAt(0)]) {
+			p.err = ir.Blame(op, errOrigin)
+		}
+	}
+	return p
+}
+
+// separate gives each invocation of the functions its own copies.
+func (d decomposition[F]) separate(l *library, roots []ir.Op, functions map[*ir.FuncOp]bool) error {
+	for op := range reachableOps(roots...) {
+		if in, ok := invocationOf(op); ok && slices.ContainsFunc(in.functions, func(fn *ir.FuncOp) bool { return functions[fn] }) {
+			if err := l.unshare(in, d.suffix); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

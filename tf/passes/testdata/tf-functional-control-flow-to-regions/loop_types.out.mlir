@@ -1,0 +1,25 @@
+module {
+  func.func @main(%arg0: tensor<2xf32>) -> tensor<2xf32> {
+    %cst = "tf.Const"() <{value = dense<2> : tensor<i32>}> : () -> tensor<i32>
+    %0:2 = "tf.WhileRegion"(%cst, %arg0) <{is_stateless = true, parallel_iterations = 10 : i64}> ({
+    ^bb0(%arg1: tensor<i32>, %arg2: tensor<*xf32>):
+      %1 = func.call @more(%arg1, %arg2) : (tensor<i32>, tensor<*xf32>) -> tensor<i32>
+      %2 = "tf.ToBool"(%1) : (tensor<i32>) -> tensor<i1>
+      "tf.Yield"(%2) : (tensor<i1>) -> ()
+    }, {
+    ^bb0(%arg1: tensor<i32>, %arg2: tensor<*xf32>):
+      %1:2 = func.call @step(%arg1, %arg2) : (tensor<i32>, tensor<*xf32>) -> (tensor<i32>, tensor<*xf32>)
+      "tf.Yield"(%1#0, %1#1) : (tensor<i32>, tensor<*xf32>) -> ()
+    }) : (tensor<i32>, tensor<2xf32>) -> (tensor<i32>, tensor<2xf32>)
+    return %0#1 : tensor<2xf32>
+  }
+  func.func private @more(%arg0: tensor<i32>, %arg1: tensor<*xf32>) -> tensor<i32> {
+    return %arg0 : tensor<i32>
+  }
+  func.func private @step(%arg0: tensor<i32>, %arg1: tensor<*xf32>) -> (tensor<i32>, tensor<*xf32>) {
+    %cst = "tf.Const"() <{value = dense<1> : tensor<i32>}> : () -> tensor<i32>
+    %0 = "tf.Sub"(%arg0, %cst) : (tensor<i32>, tensor<i32>) -> tensor<i32>
+    %1 = "tf.Square"(%arg1) : (tensor<*xf32>) -> tensor<*xf32>
+    return %0, %1 : tensor<i32>, tensor<*xf32>
+  }
+}
