@@ -165,8 +165,7 @@ func (l *lifting) gatherGradients(maker ir.Op) error {
 // through replaces the resource's ops in a block, and returns the list at its end.
 func (l *lifting) through(block *ir.Block, list *ir.Value) (_ *ir.Value, err error) {
 	for _, op := range l.users[block] {
-		l.rw.Builder.SetBefore(op)
-		l.rw.Builder.SetLoc(op.Loc())
+		at(l.rw.Builder, op)
 		switch grad, asksGradient := op.(*tf.TensorArrayGradV3Op); {
 		case asksGradient:
 			l.gradients = append(l.gradients, gradient{grad, builder.Create(l.rw.Builder, &tf.ZeroVariantOp{X: list}).Y})

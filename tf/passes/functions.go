@@ -141,7 +141,7 @@ func exposed(in invocation, fn *ir.FuncOp) bool { return fn.IsPublic() && is[ir.
 func reachableOps(roots ...ir.Op) iter.Seq[ir.Op] {
 	return func(yield func(ir.Op) bool) {
 		queue, seen := slices.Clone(roots), map[ir.Op]bool{}
-		for i := 0; i < len(queue); i++ { //nolint:intrange // it grows
+		for i := 0; i < len(queue); i++ { // it grows
 			for op := range ir.Walk(queue[i]) {
 				if !yield(op) {
 					return

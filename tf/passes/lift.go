@@ -2,7 +2,6 @@ package passes
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/tfir/tfir/ir"
@@ -33,11 +32,15 @@ func ResourceOpLifting() rewrite.Pass {
 			rw: rewrite.NewRewriter(ctx), library: libraryOf(module), aliases: analysis.New(),
 			tied: visits{}, lifted: visits{}, callees: map[*ir.FuncOp]*liftedCallee{},
 		}
+		var clusters []ir.Op
 		for op := range innermostFirst(module.Body) {
-			if cluster, ok := op.(*tfdevice.ClusterOp); ok {
-				if err := l.liftCluster(cluster); err != nil {
-					return ir.Blame(cluster, err)
-				}
+			if is[*tfdevice.ClusterOp](op) {
+				clusters = append(clusters, op)
+			}
+		}
+		for _, cluster := range clusters {
+			if err := l.liftCluster(cluster); err != nil {
+				return ir.Blame(cluster, err)
 			}
 		}
 		return nil
@@ -69,7 +72,10 @@ func (l *lifter) once(begun visits, fn *ir.FuncOp, step func() error) error {
 	}
 	begun[fn] = false
 	l.depth++
-	err := errors.Join(l.rw.Context().Err(), step())
+	err := l.rw.Context().Err()
+	if err == nil {
+		err = step()
+	}
 	l.depth--
 	begun[fn] = true
 	return err

@@ -3,6 +3,8 @@ package passes
 import (
 	"fmt"
 
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 )
@@ -17,7 +19,7 @@ type parameter struct {
 
 // parametersOf returns one for each argument, or nil if none lifts.
 func parametersOf(functions []*ir.FuncOp) []parameter {
-	params, some := make([]parameter, len(functions[0].Args())), false
+	params := make([]parameter, len(functions[0].Args()))
 	for i := range params {
 		params[i].lifts = isResource(functions[0].Args()[i])
 	}
@@ -36,10 +38,7 @@ func parametersOf(functions []*ir.FuncOp) []parameter {
 			}
 		}
 	}
-	for _, p := range params {
-		some = some || p.lifts
-	}
-	if !some {
+	if !slices.ContainsFunc(params, func(p parameter) bool { return p.lifts }) {
 		return nil
 	}
 	return params

@@ -38,7 +38,7 @@ func localTracer() *tracer { return &tracer{seen: map[*ir.Value]bool{}} }
 func moduleTracer(l *library, open func(invocation, *ir.FuncOp) bool) *tracer {
 	t := localTracer()
 	t.invocations, t.invokers, t.closed = map[ir.Op]invocation{}, map[*ir.FuncOp][]invoker{}, map[*ir.FuncOp]bool{}
-	private := map[*ir.FuncOp]int{}
+	known := map[*ir.FuncOp]int{}
 	for op := range ir.Walk(l.module) {
 		in, ok := invocationOf(op)
 		if !ok {
@@ -47,11 +47,11 @@ func moduleTracer(l *library, open func(invocation, *ir.FuncOp) bool) *tracer {
 		t.invocations[op] = in
 		for k, fn := range in.functions {
 			if t.invokers[fn] = append(t.invokers[fn], invoker{in, k}); !open(in, fn) {
-				private[fn]++
+				known[fn]++
 			}
 		}
 	}
-	for fn, n := range private {
+	for fn, n := range known {
 		t.closed[fn] = n == l.timesNamed(fn)
 	}
 	return t
