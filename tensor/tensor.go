@@ -159,6 +159,8 @@ func (t *Tensor) slice() reflect.Value {
 // a NaN matches itself and 0 differs from -0.
 func (t *Tensor) Identical(other *Tensor) bool {
 	switch {
+	case t == nil || other == nil: // a tuple may have gaps
+		return t == other
 	case t.dtype != other.dtype || !t.shape.Equal(other.shape):
 		return false
 	case t.dtype == String:

@@ -23,6 +23,7 @@ import (
 	"github.com/tfir/tfir/rewrite"
 	_ "github.com/tfir/tfir/tf/legalize"
 	_ "github.com/tfir/tfir/tf/passes/canonical"
+	_ "github.com/tfir/tfir/tf/passes/outside"
 	_ "github.com/tfir/tfir/tf/passes/shapes"
 	_ "github.com/tfir/tfir/tf/tfdevice"
 	_ "github.com/tfir/tfir/tf/tfexecutor"

@@ -61,9 +61,18 @@ func (l *eventLog) host(keys []string) mhlo.Host {
 
 var transferKey = regexp.MustCompile(`(?:key|rendezvous) = "([^"]*?)(?:_(?:dtoh|htod)_\d+)?"`)
 
+// transferKeys leaves out the keys that a host half answers.
 func transferKeys(module *ir.ModuleOp) (keys []string) {
+	answered := map[ir.Attribute]bool{}
+	for op := range ir.Walk(module) {
+		if op.Attr("_xla_has_host_transfer") != nil {
+			answered[op.Attr("key")] = true
+		}
+	}
 	for _, match := range transferKey.FindAllStringSubmatch(ir.Text(module), -1) {
-		keys = append(keys, match[1])
+		if !answered[ir.StringAttr(match[1])] {
+			keys = append(keys, match[1])
+		}
 	}
 	return keys
 }

@@ -1,0 +1,29 @@
+module attributes {tf.devices = ["/job:worker/replica:0/task:0/device:CPU:0", "/job:worker/replica:0/task:0/device:TPU_SYSTEM:0", "/job:worker/replica:0/task:0/device:TPU:0", "/job:worker/replica:0/task:0/device:TPU:1"]} {
+  func.func @main(%arg0: tensor<4xf32>) -> tensor<4xf32> {
+    %0 = "tf_device.parallel_execute"() ({
+      "tf_device.launch"() <{device = "/job:worker/replica:0/task:0/device:CPU:0"}> ({
+        %1 = "tf._XlaCompileMlirPlaceholderProgramKey"() : () -> tensor<3x!tf_type.string>
+        %2 = "tf._XlaRecvAtHost"(%1) <{device_ordinal = 0 : i64, key = "host_compute_channel_0_args"}> {_xla_has_host_transfer = true} : (tensor<3x!tf_type.string>) -> tensor<4xf32>
+        %3 = "tf.Square"(%2) : (tensor<4xf32>) -> tensor<4xf32>
+        "tf._XlaSendFromHost"(%3, %1) <{device_ordinal = 0 : i64, key = "host_compute_channel_0_retvals"}> {_xla_has_host_transfer = true} : (tensor<4xf32>, tensor<3x!tf_type.string>) -> ()
+        tf_device.return
+      }) : () -> ()
+      tf_device.return
+    }, {
+      "tf_device.launch"() <{device = "/job:worker/replica:0/task:0/device:CPU:0"}> ({
+        %1 = "tf._XlaCompileMlirPlaceholderProgramKey"() : () -> tensor<3x!tf_type.string>
+        tf_device.return
+      }) : () -> ()
+      tf_device.return
+    }, {
+      %1 = "tf_device.cluster"() ({
+        %2 = "tf.Neg"(%arg0) : (tensor<4xf32>) -> tensor<4xf32>
+        %3 = "tf._XlaHostComputeMlir"(%2) <{host_mlir_module = "", recv_key = "host_compute_channel_0_retvals", send_key = "host_compute_channel_0_args"}> : (tensor<4xf32>) -> tensor<4xf32>
+        %4 = "tf.AddV2"(%3, %2) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+        tf_device.return %4 : tensor<4xf32>
+      }) {device_assignment = [0, 0, 0, 0, 0, 0, 0, 1], num_cores_per_replica = 2 : i64, topology = "\0A\04\01\01\01\02\10\01\18\02\22\08\00\00\00\00\00\00\00\01"} : () -> tensor<4xf32>
+      tf_device.return %1 : tensor<4xf32>
+    }) : () -> tensor<4xf32>
+    return %0 : tensor<4xf32>
+  }
+}
