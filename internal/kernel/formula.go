@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"math"
-
-	"github.com/tfir/tfir/tensor"
-)
+import "github.com/tfir/tfir/tensor"
 
 // Formula is an elementwise expression of views of some operands, all of one shape. Its
 // routine works a block at a time, so neither a broadcast nor a partial result leaves the
@@ -21,7 +17,8 @@ type Term int
 type term struct {
 	dtype tensor.DType
 	view  *View
-	splat address // a block of the constant
+	value *tensor.Tensor // the constant
+	splat address        // a block of it
 	args  []Term
 	apply blockFunc
 	cost  float64 // in cycles for an element
@@ -65,7 +62,7 @@ func (f *Formula) Load(dtype tensor.DType, view View) Term {
 
 // Splat returns the one element of value everywhere.
 func (f *Formula) Splat(value *tensor.Tensor) Term {
-	return f.add(term{dtype: value.DType(), splat: spanOf(filled(value, min(tensor.Shape(f.dims).Len(), blockLen))).data})
+	return f.add(term{dtype: value.DType(), value: value, splat: spanOf(filled(value, min(tensor.Shape(f.dims).Len(), blockLen))).data})
 }
 
 // Unary is [Unary].
@@ -82,48 +79,13 @@ func (f *Formula) Unary(fn UnaryFunc, x Term) Term {
 
 // Binary is [Binary].
 func (f *Formula) Binary(fn BinaryFunc, x, y Term) Term {
-	if t, ok := f.withConstant(fn, x, y); ok {
-		return t
+	dtype := f.terms[x].dtype
+	if x, y = f.widen(x), f.widen(y); f.terms[x].dtype == tensor.F32 {
+		return f.Convert(f.binarySingles(fn, x, y), dtype)
 	}
-	if t, ok := f.withConstant(fn, y, x); ok {
-		return t
-	}
-	wide := f.widen(x)
-	dtype := f.terms[wide].dtype
-	return f.Convert(f.call(dtype, 1, func(n int, out, x, y, _ address) {
+	return f.call(dtype, 1, func(n int, out, x, y, _ address) {
 		binary(fn, span{out, n, dtype}, span{x, n, dtype}, span{y, n, dtype})
-	}, wide, f.widen(y)), f.terms[x].dtype)
-}
-
-// withConstant returns a commutative function of x and y, if y is a constant that allows a faster loop.
-func (f *Formula) withConstant(fn BinaryFunc, x, y Term) (Term, bool) {
-	switch c, ok := f.single(y); {
-	case ok && fn == Maximum:
-		return f.limited(c, x, float32(math.Inf(1)))
-	case ok && fn == Minimum:
-		return f.limited(float32(math.Inf(-1)), x, c)
-	case ok && fn == Multiply && c != 0 && tensor.Shape(f.dims).Len() >= longRow:
-		return f.call(tensor.F32, 0.5, func(n int, out, x, _, _ address) {
-			scaleSingles(sliceAt[float32](out, n), c, sliceAt[float32](x, n))
-		}, x), true
-	}
-	return 0, false
-}
-
-// single returns the value of a constant of f32.
-func (f *Formula) single(x Term) (float32, bool) {
-	if t := f.terms[x]; t.splat != nil && t.dtype == tensor.F32 {
-		return *(*float32)(t.splat), true
-	}
-	return 0, false
-}
-
-func (f *Formula) limited(low float32, x Term, high float32) (Term, bool) {
-	l, ok := limitsOf(low, high)
-	if !ok {
-		return 0, false
-	}
-	return f.call(tensor.F32, 1, func(n int, out, x, _, _ address) { l.clamp(sliceAt[uint32](out, n), sliceAt[uint32](x, n)) }, x), true
+	}, x, y)
 }
 
 // Clamp is [Clamp].
@@ -158,6 +120,9 @@ func (f *Formula) Select(pred, onTrue, onFalse Term) Term {
 func (f *Formula) Convert(x Term, to tensor.DType) Term {
 	if f.terms[x].dtype == to {
 		return x
+	}
+	if value := f.terms[x].value; value != nil {
+		return f.Splat(Convert(value, to))
 	}
 	if to != tensor.F32 {
 		x = f.widen(x)

@@ -30,7 +30,7 @@ func Reduce(m Monoid, shape tensor.Shape, dtype tensor.DType, dimensions []int) 
 	if len(reduced) > 0 {
 		split, _ = slices.BinarySearch(kept, reduced[len(reduced)-1])
 	}
-	count := func(axes []int) int { return tensor.Shape(intlist.Pick(shape, axes)).Len() }
+	count := func(axes []int) int { return intlist.Pick(shape, axes).Len() }
 	plan := Plan{DType: accumulator(dtype), Orders: [][]int{joined(kept[:split], reduced, kept[split:]), nil}, Dims: intlist.Pick(shape, kept)}
 	if count(kept) > 0 {
 		plan.Routine = map[tensor.DType]func(Monoid, int, int, int) Routine{
@@ -146,7 +146,7 @@ func ReduceWindow(m Monoid, shape tensor.Shape, dtype tensor.DType, window []Win
 			moving, windows = append(moving, d), append(windows, w)
 		}
 	}
-	order, s, row := joined(moving, still), slide(windows, intlist.Pick(shape, moving)), tensor.Shape(intlist.Pick(shape, still))
+	order, s, row := joined(moving, still), slide(windows, intlist.Pick(shape, moving)), intlist.Pick(shape, still)
 	plan := Plan{DType: accumulator(dtype), Orders: [][]int{order, nil}, Dims: joined(s.positions, row), Restore: intlist.Inverse(order)}
 	if tensor.Shape(plan.Dims).Len() > 0 {
 		plan.Routine = map[tensor.DType]func(Monoid, *sliding, int) Routine{

@@ -19,8 +19,6 @@ func binarySingles(f BinaryFunc, out, x, y []float32) {
 		addScaled(out[:copy(out, x)], -1, y)
 	case f <= Divide:
 		binaryNumbers(f, out, x, y)
-	case f == Power:
-		powerSingles(out, x, y)
 	default:
 		binaryFloats(f, out, x, y)
 	}
@@ -37,18 +35,12 @@ func scaleSingles(out []float32, factor float32, x []float32) {
 	addScaled(out, factor, x)
 }
 
-// powerSingles multiplies for the exponents that models use, which in float64 loses nothing.
-func powerSingles(out, x, y []float32) {
-	x, y = x[:len(out)], y[:len(out)]
-	for i := range out {
-		switch base := float64(x[i]); y[i] {
-		case 2:
-			out[i] = float32(base * base)
-		case 3:
-			out[i] = float32(base * base * base)
-		default:
-			out[i] = float32(pow(base, float64(y[i])))
-		}
+// cubeSingles multiplies in float64, where a square is exact.
+func cubeSingles(out, x []float32) {
+	out = out[:len(x)]
+	for i, v := range x {
+		base := float64(v)
+		out[i] = float32(base * base * base)
 	}
 }
 

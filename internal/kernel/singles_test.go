@@ -39,7 +39,7 @@ func TestElementarySinglesAreAlmostCorrectlyRounded(t *testing.T) {
 				continue
 			}
 			ulps := math.Abs(float64(got)-want) / math.Ldexp(1, max(math.Ilogb(want), -126)-23)
-			require.True(t, ulps > 0, "%s(%v) is %v, want %v", name, inputs[i], got, want)
+			require.Positive(t, ulps, "%s(%v) is %v, want %v", name, inputs[i], got, want)
 			if ulps > worst {
 				worst, at = ulps, inputs[i]
 			}
