@@ -10,17 +10,16 @@ import (
 )
 
 // enterFunction gives fn the types of what op passes to it, if all of fn's users pass those.
-func (in *inference) enterFunction(op ir.Op, fn *ir.FuncOp) {
-	users := in.users[fn]
-	types := passedTypes(op, fn)
+func (in *inference) enterFunction(op ir.Op, fn *function) {
+	types := passedTypes(op, fn.FuncOp)
 	differs := func(user ir.Op) bool {
 		return user != op && (!is[ir.Caller](user) || !slices.Equal(ir.TypesOf(user.AllOperands()), types))
 	}
-	if len(types) != len(fn.Args()) || slices.ContainsFunc(users, differs) {
+	if len(types) != len(fn.Args()) || slices.ContainsFunc(fn.users, differs) {
 		return
 	}
 	in.setArguments(fn.Body, types)
-	if is[ir.Caller](op) && len(users) == 1 && !fn.IsPublic() {
+	if is[ir.Caller](op) && len(fn.users) == 1 && !fn.IsPublic() {
 		in.forwardValues(fn.Args(), op.AllOperands())
 	}
 }
@@ -88,9 +87,6 @@ func withSubtypesOf(t, other *ir.Type) *ir.Type {
 
 // leaveFunction updates fn's type. A cast that only hid what is known of a result goes.
 func (in *inference) leaveFunction(fn *ir.FuncOp) {
-	if fn.Body.Entry() == nil {
-		return
-	}
 	results := fn.Type.Results()
 	if end, ok := soleReturn(fn); ok {
 		for i := range end.Operands {
@@ -98,8 +94,9 @@ func (in *inference) leaveFunction(fn *ir.FuncOp) {
 		}
 		results = ir.TypesOf(end.Operands)
 	}
-	t := ir.Function(ir.TypesOf(fn.Args()), results)
-	fn.Type, in.changed = t, in.changed || t != fn.Type
+	if inputs := ir.TypesOf(fn.Args()); !slices.Equal(inputs, fn.Type.Inputs()) || !slices.Equal(results, fn.Type.Results()) {
+		fn.Type, in.changed = ir.Function(inputs, results), true
+	}
 }
 
 func soleReturn(fn *ir.FuncOp) (end *ir.ReturnOp, _ bool) {
@@ -133,11 +130,7 @@ func (in *inference) uncast(use *ir.Use) {
 	}
 }
 
-func (in *inference) leaveCall(op ir.Caller) {
-	fn, ok := ir.Resolve[*ir.FuncOp](op, op.CalleeRef())
-	if !ok {
-		return
-	}
+func (in *inference) leaveCall(op ir.Op, fn *ir.FuncOp) {
 	in.refineAll(op, fn.Type.Results())
 	if end, ok := soleReturn(fn); ok && op.Info().Dialect() == "tf" {
 		in.forwardValues(op.AllResults(), end.Operands)

@@ -110,7 +110,6 @@ func shapeArguments(module *ir.ModuleOp, name string, shapes [][]int) error {
 type inference struct {
 	ctx      context.Context
 	b        *builder.Builder
-	users    map[*ir.FuncOp][]ir.Op
 	values   map[*ir.Value]*ir.DenseAttr // of those that are known and are no constant's result
 	elements map[*ir.Value][]int         // of the vectors that are partly known
 	lowered  map[string][]*ir.Type       // what lowering has shown, by an op's signature
@@ -119,10 +118,10 @@ type inference struct {
 
 func infer(ctx context.Context, module *ir.ModuleOp, sweeps int) error {
 	in := &inference{
-		ctx: ctx, b: builder.New(nil), users: usersOf(module), changed: true,
+		ctx: ctx, b: builder.New(nil), changed: true,
 		values: map[*ir.Value]*ir.DenseAttr{}, elements: map[*ir.Value][]int{}, lowered: map[string][]*ir.Type{},
 	}
-	steps := schedule(module, in.users)
+	steps := schedule(module)
 	for ; sweeps > 0 && in.changed; sweeps-- {
 		in.changed = false
 		for _, s := range steps {
@@ -140,10 +139,12 @@ func infer(ctx context.Context, module *ir.ModuleOp, sweeps int) error {
 func (in *inference) take(s step) error {
 	switch {
 	case s.op.Block() == nil: // a cast that has been removed
-	case s.callee != nil:
+	case s.entering && s.callee != nil:
 		in.enterFunction(s.op, s.callee)
 	case s.entering:
 		in.enterRegions(s.op)
+	case s.callee != nil:
+		in.leaveCall(s.op, s.callee.FuncOp)
 	default:
 		return in.results(s.op)
 	}

@@ -18,7 +18,9 @@ func (in *inference) results(op ir.Op) error {
 	case *ir.FuncOp:
 		in.leaveFunction(op)
 	case ir.Caller:
-		in.leaveCall(op)
+		if declared, ok := ir.Resolve[*ir.FuncOp](op, op.CalleeRef()); ok {
+			in.refineAll(op, declared.Type.Results())
+		}
 	case *tf.IfOp, *tf.CaseOp, *tf.IfRegionOp, *tf.CaseRegionOp:
 		in.leaveBranches(op)
 	case *tf.WhileOp:

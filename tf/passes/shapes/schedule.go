@@ -6,82 +6,103 @@ import (
 	"github.com/tfir/tfir/ir"
 )
 
-// step is one piece of a sweep: entering a function that op names, entering op's
-// regions, or else inferring op's results.
+// step is one piece of a sweep: entering op's regions or a function that it names, or
+// else inferring op's results.
 type step struct {
 	op       ir.Op
-	callee   *ir.FuncOp
+	callee   *function // that is entered, or that a call has left
 	entering bool
 }
 
-// functionsOf returns the functions with a body that op names.
-func functionsOf(op ir.Op) (functions []*ir.FuncOp) {
-	for ref := range ir.SymbolRefs(op) {
-		if fn, ok := ir.Resolve[*ir.FuncOp](op, ref); ok && fn.Body.Entry() != nil {
-			functions = append(functions, fn)
-		}
-	}
-	return functions
+// function is one of a module, with the ops that name it.
+type function struct {
+	*ir.FuncOp
+	users     []ir.Op
+	steps     []step
+	scheduled bool
 }
 
-// usersOf returns the ops that name each function.
-func usersOf(module *ir.ModuleOp) map[*ir.FuncOp][]ir.Op {
-	users := map[*ir.FuncOp][]ir.Op{}
-	for op := range ir.Walk(module) {
-		for _, fn := range functionsOf(op) {
-			if known := users[fn]; len(known) == 0 || known[len(known)-1] != op {
-				users[fn] = append(known, op)
-			}
-		}
-	}
-	return users
-}
+// functions holds those of a module that have a body, by name.
+type functions map[ir.SymbolRef]*function
 
 // schedule returns a module's steps in the order of a run, with each function where it is
 // first named. So one sweep carries a shape through calls of any depth and back.
-func schedule(module *ir.ModuleOp, users map[*ir.FuncOp][]ir.Op) (steps []step) {
-	seen := map[*ir.FuncOp]bool{}
-	var pending []step // a stack
-	push := func(fn *ir.FuncOp) {
-		seen[fn] = true
-		body := stepsWithin(nil, fn)
-		slices.Reverse(body)
-		pending = append(append(pending, step{op: fn}), body...)
+func schedule(module *ir.ModuleOp) []step {
+	var all []*function
+	for fn := range module.Funcs() {
+		if fn.Body.Entry() != nil {
+			all = append(all, &function{FuncOp: fn})
+		}
 	}
+	byName, count := make(functions, len(all)), 0
+	for _, fn := range all {
+		byName[ir.SymbolRef(fn.Name)] = fn
+	}
+	rest := all
+	for op := range module.Top().Ops() {
+		if steps := byName.appendSteps(nil, op); len(rest) > 0 && op == rest[0].FuncOp {
+			rest[0].steps, rest, count = steps, rest[1:], count+len(steps)
+		}
+	}
+	steps := make([]step, 0, count)
 	for _, named := range []bool{false, true} {
-		for root := range module.Funcs() {
-			if !seen[root] && len(users[root]) > 0 == named {
-				push(root)
-			}
-			for len(pending) > 0 {
-				next := pending[len(pending)-1]
-				pending = pending[:len(pending)-1]
-				if seen[next.callee] {
-					continue
-				}
-				if steps = append(steps, next); next.callee != nil {
-					push(next.callee)
-				}
+		for _, root := range all {
+			if !root.scheduled && len(root.users) > 0 == named {
+				steps = appendRun(steps, root)
 			}
 		}
 	}
 	return steps
 }
 
-// stepsWithin appends the steps of the ops in parent's regions.
-func stepsWithin(steps []step, parent ir.Op) []step {
-	for _, region := range parent.AllRegions() {
+// appendSteps appends the steps of op and of all inside it, and notes which functions they name.
+func (f functions) appendSteps(steps []step, op ir.Op) []step {
+	if is[*ir.ModuleOp](op) {
+		return steps // its names are its own
+	}
+	if len(op.AllRegions()) > 0 && !is[*ir.FuncOp](op) {
+		steps = append(steps, step{op: op, entering: true})
+	}
+	for _, region := range op.AllRegions() {
 		for _, block := range region.Blocks() {
-			for op := range block.Ops() {
-				if len(op.AllRegions()) > 0 {
-					steps = stepsWithin(append(steps, step{op: op, entering: true}), op)
-				}
-				for _, fn := range functionsOf(op) {
-					steps = append(steps, step{op: op, callee: fn})
-				}
-				steps = append(steps, step{op: op})
+			for inner := range block.Ops() {
+				steps = f.appendSteps(steps, inner)
 			}
 		}
+	}
+	last := step{op: op}
+	for name := range ir.SymbolRefs(op) {
+		fn := f[name]
+		if fn == nil || slices.Contains(fn.users[max(len(fn.users)-1, 0):], op) {
+			continue
+		}
+		fn.users = append(fn.users, op)
+		steps = append(steps, step{op: op, callee: fn, entering: true})
+		if call, ok := op.(ir.Caller); ok && call.CalleeRef() == name {
+			last.callee = fn
+		}
+	}
+	return append(steps, last)
+}
+
+// appendRun appends the steps of root, and among them those of the functions that it is the first to reach.
+func appendRun(steps []step, root *function) []step {
+	root.scheduled = true
+	for stack := []*function{root}; len(stack) > 0; {
+		fn := stack[len(stack)-1]
+		if len(fn.steps) == 0 {
+			stack = stack[:len(stack)-1]
+			continue
+		}
+		next := fn.steps[0]
+		fn.steps = fn.steps[1:]
+		if next.entering && next.callee != nil {
+			if next.callee.scheduled {
+				continue
+			}
+			next.callee.scheduled, stack = true, append(stack, next.callee)
+		}
+		steps = append(steps, next)
 	}
 	return steps
 }
