@@ -27,7 +27,7 @@ func (f *function) FusedScaledDotProductAttention(query, key, val value, layout 
 	if config == nil {
 		config = &compute.ScaledDotProductAttentionConfig{}
 	}
-	// It leads from the layout to heads first, and back.
+	// This permutation leads from the layout to heads first, and back.
 	order := []int{0, layout.HeadsAxis(), layout.SeqAxis(), 3}
 	headsFirst := func(x value) *ir.Value { return mhlo.Transpose(b, widen(b, f.use(x)), order...) }
 	q, k, v := headsFirst(query), headsFirst(key), headsFirst(val)

@@ -84,6 +84,7 @@ func (*backend) Capabilities() compute.Capabilities {
 		case compute.OpTypeSelectAndScatterSum, compute.OpTypeCollectiveBroadcast, compute.OpTypeAllGather, compute.OpTypeBlockForDotGeneral:
 			// The interface has no method for these.
 		case compute.OpTypeFusedScaledDotProductAttentionVJP:
+			// Its method says why it is left to GoMLX.
 		default:
 			c.Operations[op] = true
 		}

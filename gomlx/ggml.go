@@ -61,7 +61,8 @@ type blocks struct {
 	count mhlo.Size
 }
 
-// columns returns n bytes from an offset on.
+// columns returns n bytes from an offset on. Negative padding cuts them out because,
+// unlike a slice, it need not know the number of rows.
 func (k blocks) columns(offset, n int) *ir.Value {
 	none := []int{0, 0}
 	return mhlo.Pad(k.b, k.bytes, scalarLike(k.b, k.bytes, 0), []int{0, -offset}, []int{0, offset + n - k.bytes.Type().Dim(1)}, none)

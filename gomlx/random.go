@@ -5,25 +5,10 @@ import (
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/shapes"
-	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 )
-
-var fftTypes = map[compute.FFTType]mhlo.FFTType{
-	compute.FFTForward: mhlo.FFTForward, compute.FFTInverse: mhlo.FFTInverse,
-	compute.FFTForwardReal: mhlo.FFTReal, compute.FFTInverseReal: mhlo.FFTInverseReal,
-}
-
-func (f *function) FFT(operand value, kind compute.FFTType, length []int) (value, error) {
-	transform, ok := fftTypes[kind]
-	if !ok {
-		return nil, fmt.Errorf("tfir: there is no transform %v", kind)
-	}
-	x := f.use(operand)
-	return f.resultLike(mhlo.FFT(f.b, x, transform, slices.Clone(length)...), x)
-}
 
 // RNGBitGenerator gives the bits that XLA does.
 func (f *function) RNGBitGenerator(state value, shape shapes.Shape) (next, bits value, err error) {
