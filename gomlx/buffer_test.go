@@ -54,7 +54,9 @@ func TestDonationFromManyGoroutines(t *testing.T) {
 				donated := state
 				state = must(double.Execute([]compute.Buffer{state, state}, []bool{true, true}, 0))[0]
 				_, err := donated.Data()
-				assert.ErrorContains(t, err, "finalized or donated")
+				if !assert.ErrorContains(t, err, "finalized or donated") {
+					return
+				}
 			}
 			assert.Equal(t, []float32{float32(i << 20)}, must(state.Data()))
 		})
@@ -83,7 +85,7 @@ func TestMisusedBuffersAreRefused(t *testing.T) {
 		"2 donation flags for 1 inputs":      refused(executable.Execute([]compute.Buffer{input}, []bool{true, true}, 0)),
 		"not a buffer of tfir's":             refused(executable.Execute([]compute.Buffer{nil}, nil, 0)),
 	} {
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	executable.Finalize()
 	require.ErrorContains(t, refused(executable.Execute([]compute.Buffer{input}, []bool{true}, 0)), "was finalized")

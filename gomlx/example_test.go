@@ -12,8 +12,6 @@ import (
 
 func Example() {
 	backend := gomlx.New(executor.Options{Threads: 1})
-	defer backend.Finalize()
-
 	gradient, err := graph.CallOnce(backend, func(x *graph.Node) *graph.Node {
 		return graph.Gradient(graph.ReduceAllSum(graph.Square(x)), x)[0]
 	}, []float32{1, 2, 3})

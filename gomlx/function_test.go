@@ -127,7 +127,7 @@ func TestAFaultIsAnErrorAndLeavesTheFunctionUsable(t *testing.T) {
 			"has not returned":              refused(f.Builder().Compile()),
 			"one device":                    f.Builder().DistributedSPMD(2),
 		} {
-			assert.ErrorContains(t, err, want)
+			require.ErrorContains(t, err, want)
 		}
 		return f.Neg(x[0])
 	}, f32(1, 2))

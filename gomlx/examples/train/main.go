@@ -58,7 +58,6 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer backend.Finalize()
 	for _, net := range networks {
 		accuracy, err := fit(backend, net)
 		if err != nil {
