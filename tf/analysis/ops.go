@@ -32,6 +32,7 @@ type behaviour struct {
 	handles  ir.Effect // to the resources of its operands
 	implicit string    // the resources that it writes without a handle, separated by spaces
 	instance string    // the attributes that tell one such resource from another, likewise
+	mustRun  bool
 }
 
 const (
@@ -42,8 +43,8 @@ const (
 )
 
 var behaviours = byOpName(map[behaviour]string{
-	{}: `EnsureShape Placeholder RandomUniform GlobalIterId
-		_TPUCompileMlir TPUCompile TPUCompilationResult TPUCompileSucceededAssert`,
+	{}:                  "EnsureShape Placeholder RandomUniform GlobalIterId",
+	{mustRun: true}:     "_TPUCompileMlir TPUCompile TPUCompilationResult TPUCompileSucceededAssert",
 	{handles: ir.Reads}: "TensorArrayReadV3 TensorArrayGatherV3 TensorArrayConcatV3 TensorArraySizeV3 IteratorToStringHandle",
 	{handles: ir.Writes}: `DestroyResourceOp IteratorGetNext IteratorGetNextSync IteratorGetNextAsOptional MakeIterator DeleteIterator
 		WriteSummary WriteScalarSummary WriteHistogramSummary WriteImageSummary WriteAudioSummary FlushSummaryWriter CloseSummaryWriter`,
@@ -58,7 +59,7 @@ var behaviours = byOpName(map[behaviour]string{
 	{implicit: sends + " " + receives + " host"}: "_XlaHostComputeMlir XlaHostCompute",
 	{implicit: "execute", handles: ir.Writes}:    "TPUExecute TPUExecuteAndUpdateVariables",
 	{implicit: "generator"}:                      "GeneratorDataset",
-	{implicit: "embedding", instance: "device"}: `EnqueueTPUEmbeddingArbitraryTensorBatch EnqueueTPUEmbeddingBatch EnqueueTPUEmbeddingIntegerBatch
+	{implicit: "embedding", instance: "device", mustRun: true}: `EnqueueTPUEmbeddingArbitraryTensorBatch EnqueueTPUEmbeddingBatch EnqueueTPUEmbeddingIntegerBatch
 		EnqueueTPUEmbeddingRaggedTensorBatch EnqueueTPUEmbeddingSparseBatch EnqueueTPUEmbeddingSparseTensorBatch`,
 })
 
@@ -71,6 +72,9 @@ func byOpName[T comparable](lists map[T]string) map[string]T {
 	}
 	return byName
 }
+
+// MustRun reports whether op has to stay in a graph although no edge leads from it.
+func MustRun(op ir.Op) bool { return behaviours[op.OpName()].mustRun }
 
 // runsOnce reports whether op only runs its one region, and gives what that yields.
 func runsOnce(op ir.Op) bool {

@@ -184,10 +184,20 @@ func (*NextIterationSourceOp) typesFor(data *ir.Type) (operands, results []*ir.T
 }
 
 func (op *NextIterationSourceOp) Verify() error {
-	if !op.Token.HasOneUse() {
+	if !op.Token.HasOneUse() || op.Sink() == nil {
 		return errors.New("the token must go to one sink")
 	}
 	return verifyFlow(op)
+}
+
+// Sink returns the node that the token goes to.
+func (op *NextIterationSourceOp) Sink() *NextIterationSinkOp {
+	for use := range op.Token.Uses() {
+		if sink, ok := use.User().(*NextIterationSinkOp); ok {
+			return sink
+		}
+	}
+	return nil
 }
 
 // NextIterationSinkOp hands Data to the source that Token comes from.

@@ -19,12 +19,13 @@ var (
 	Token = ir.Custom(ir.OpaqueType("!tf_executor.token"))
 )
 
-func isControl(v *ir.Value) bool { return v.Type() == Control }
+// IsControl reports whether v is a control edge.
+func IsControl(v *ir.Value) bool { return v.Type() == Control }
 
 // splitControls returns the types of the data among values, which must all come
 // before the controls.
 func splitControls(values []*ir.Value) ([]*ir.Type, error) {
-	n := slices.IndexFunc(values, isControl)
+	n := slices.IndexFunc(values, IsControl)
 	if n < 0 {
 		n = len(values)
 	}
@@ -33,7 +34,7 @@ func splitControls(values []*ir.Value) ([]*ir.Type, error) {
 
 func areControls(values []*ir.Value) error {
 	for _, v := range values {
-		if !isControl(v) {
+		if !IsControl(v) {
 			return fmt.Errorf("an operand has type %v where only %v may stand", v.Type(), Control)
 		}
 	}
@@ -81,6 +82,9 @@ func (op *GraphOp) Verify() error {
 	}
 	return nil
 }
+
+// Fetch returns the op that ends the graph.
+func (op *GraphOp) Fetch() *FetchOp { return op.Body.Entry().Last().(*FetchOp) }
 
 // FitsSyntax implements [ir.SyntaxFitter].
 func (op *GraphOp) FitsSyntax() bool { return hasInferredTypes(op) }
@@ -137,6 +141,9 @@ func printIslandBody(p *ir.Printer, op *IslandOp) {
 	}
 }
 
+// Yield returns the op that ends the island.
+func (op *IslandOp) Yield() *YieldOp { return op.Body.Entry().Last().(*YieldOp) }
+
 // Wrapped returns the one op of an island that yields just that op's results, or nil.
 func (op *IslandOp) Wrapped() ir.Op {
 	yield, err := terminator[*YieldOp](op.Body, "")
@@ -154,7 +161,7 @@ func (op *IslandOp) Infer() ([]*ir.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(yield.Operands, isControl) {
+	if slices.ContainsFunc(yield.Operands, IsControl) {
 		return nil, errors.New("an island cannot yield a control")
 	}
 	return append(ir.TypesOf(yield.Operands), Control), areControls(op.Controls)

@@ -1,0 +1,65 @@
+package graph
+
+import (
+	"flag"
+	"strings"
+
+	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/rewrite"
+	"github.com/tfir/tfir/tf/analysis"
+	"github.com/tfir/tfir/tf/tfexecutor"
+)
+
+var _ = rewrite.RegisterWithOptions("remove the nodes that a graph's fetch does not reach", func(options *flag.FlagSet) rewrite.Pass {
+	names := options.String("ops-to-preserve", "", "the names of ops to keep, separated by commas")
+	return pruning(func() []string { return strings.Split(*names, ",") })
+})
+
+// Pruning returns the pass "tf-executor-graph-pruning". It removes the nodes from which no
+// edge leads to the fetch, whatever their effects. Islands stay that hold an op with one of
+// the given names, or one that [analysis.MustRun]. It skips a function @main without the
+// attribute tf.entry_function, whose fetches have not been chosen.
+func Pruning(preserve ...string) rewrite.Pass { return pruning(func() []string { return preserve }) }
+
+func pruning(preserve func() []string) rewrite.Pass {
+	hasFetches := func(fn *ir.FuncOp) bool { return fn.Name != "main" || fn.Attr("tf.entry_function") != nil }
+	return onEachGraph("tf-executor-graph-pruning", hasFetches, func(graph *tfexecutor.GraphOp) error {
+		prune(graph, preserve())
+		return nil
+	})
+}
+
+func prune(graph *tfexecutor.GraphOp, preserve []string) {
+	e := edgesOf(graph)
+	defer e.release()
+	needed := make([]bool, len(e.nodes))
+	var pending []int32
+	need := func(nodes ...int32) {
+		for _, i := range nodes {
+			if !needed[i] {
+				needed[i], pending = true, append(pending, i)
+			}
+		}
+	}
+	need(numberOf(graph.Fetch()))
+	for island := range islands(graph) {
+		for op := range ir.Walk(island) {
+			if analysis.MustRun(op) || slices.Contains(preserve, op.OpName()) {
+				need(numberOf(island))
+			}
+		}
+	}
+	for next := 0; next < len(pending); next++ {
+		need(e.inputs[pending[next]]...)
+		if source, ok := e.nodes[pending[next]].(*tfexecutor.NextIterationSourceOp); ok {
+			need(numberOf(source.Sink()))
+		}
+	}
+	for i, node := range e.nodes {
+		if !needed[i] {
+			ir.Erase(node)
+		}
+	}
+}
