@@ -28,6 +28,7 @@ import (
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/passes"
+	"github.com/tfir/tfir/tf/passes/graph"
 )
 
 //go:generate go test -run TestOpsPage -update
@@ -102,7 +103,7 @@ func newPass(lowerCHLO *bool) rewrite.Pass {
 func ForExecution() rewrite.Pass {
 	patterns := slices.Clip(append(plainPatterns(), chlo.Lowerings()...))
 	prepare := []rewrite.Pass{
-		passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
+		graph.ExecutorToFunctional(), passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
 		Communication(), connectHalves(), runPerShard(), oneProcess(),
 	}
 	return rewrite.NewPass("legalize-for-execution", func(ctx context.Context, root ir.Op) error {
