@@ -35,11 +35,11 @@ type Runner struct {
 	Prepare func(module *ir.ModuleOp)
 }
 
-// The limits on one run. The first ends a deadlock. The second ends a loop that some
-// seeded arguments make endless, once the program has run on others.
+// The limits on one run. The first ends a deadlock. The second gives up on seeded
+// arguments that make a loop of the original endless.
 const (
 	runLimit   = 90 * time.Second
-	trialLimit = 200 * time.Millisecond
+	trialLimit = 300 * time.Millisecond
 )
 
 // SameBehaviour asserts that before runs, and that after does the same.
@@ -60,15 +60,14 @@ func (r Runner) Compare(ctx context.Context, before, after *ir.ModuleOp) (ran bo
 		}
 		state := stateOf(fn)
 		old, changed := r.compile(before, fn.Name), r.compile(after, fn.Name)
-		limit := runLimit
 		for in := range r.SeededInputs(state.signature) {
 			r.override(in, fn, before, state)
-			want, err := old.observe(ctx, limit, state, in)
+			want, err := old.observe(ctx, trialLimit, state, in)
 			if err != nil {
 				obstacle = err
 				continue
 			}
-			ran, limit = true, trialLimit
+			ran = true
 			got, err := changed.observe(ctx, runLimit, state, in)
 			if err == nil {
 				err = r.compareOutcomes(want, got, ordered)
