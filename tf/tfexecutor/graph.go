@@ -133,7 +133,7 @@ func parseIslandBody(p *ir.Parser, op *IslandOp) {
 }
 
 func printIslandBody(p *ir.Printer, op *IslandOp) {
-	if wrapped := op.Wrapped(); wrapped != nil && len(op.ExtraAttrs()) == 0 && !p.ShowsLocations() {
+	if wrapped := op.Wrapped(); wrapped != nil && len(op.ExtraAttrs())+len(op.Yield().ExtraAttrs()) == 0 && !p.ShowsLocations() {
 		p.Text("wraps ")
 		p.GenericOp(wrapped)
 	} else {
@@ -147,7 +147,7 @@ func (op *IslandOp) Yield() *YieldOp { return op.Body.Entry().Last().(*YieldOp) 
 // Wrapped returns the one op of an island that yields just that op's results, or nil.
 func (op *IslandOp) Wrapped() ir.Op {
 	yield, err := terminator[*YieldOp](op.Body, "")
-	if err != nil || len(yield.ExtraAttrs()) > 0 {
+	if err != nil {
 		return nil
 	}
 	if only := yield.PrevOp(); only != nil && only.PrevOp() == nil && slices.Equal(yield.Operands, only.AllResults()) {
