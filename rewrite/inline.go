@@ -110,7 +110,18 @@ func (r *inlining) allowed(call ir.Caller, callee *ir.FuncOp) bool {
 	return !r.recursive[top][callee]
 }
 
+// Boundary is a call that says more than its callee's body does, such as where that runs.
+// An [Inliner] takes it to be marked no_inline.
+type Boundary interface {
+	ir.Caller
+	// IsBoundary only marks the type.
+	IsBoundary()
+}
+
 func markedNoInline(op ir.Op) bool {
+	if _, ok := op.(Boundary); ok {
+		return true
+	}
 	return slices.ContainsFunc(op.ExtraAttrs(), func(attr ir.NamedAttr) bool {
 		name := attr.Name[strings.LastIndexByte(attr.Name, '.')+1:]
 		return (name == "no_inline" || name == "noinline" || name == "_noinline") && !ir.AttrEqual(attr.Value, ir.BoolAttr(false))

@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"context"
 	"fmt"
 
 	"golang.org/x/exp/slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/passes/device"
 	"github.com/tfir/tfir/tf/tfdevice"
 )
 
@@ -47,6 +49,17 @@ var tpuRules = []rule{
 	lower(static, func(op *tf.TPUPartitionedOutputV2Op, rw *rewrite.Rewriter) error {
 		return partition(op, rw, op.PartitionDims)
 	}),
+}
+
+// tpuClusters returns [device.TPUClusterFormation], for the programs that need it.
+func tpuClusters() rewrite.Pass {
+	formation := device.TPUClusterFormation()
+	return rewrite.NewPass(formation.Name(), func(ctx context.Context, root ir.Op) error {
+		if !contains(root, func(op ir.Op) bool { _, ok := op.(*tf.TPUReplicateMetadataOp); return ok }) {
+			return nil
+		}
+		return formation.Run(ctx, root)
+	})
 }
 
 func needsClusters[T ir.Op](_ T, rw *rewrite.Rewriter) error {

@@ -77,6 +77,9 @@ type Call struct {
 // CalleeRef implements [ir.Caller].
 func (op *Call) CalleeRef() ir.SymbolRef { return op.Func }
 
+// IsBoundary implements rewrite.Boundary: the pass "inline" leaves the op.
+func (*Call) IsBoundary() {}
+
 // VerifySymbols implements [ir.SymbolUser].
 func (op *Call) VerifySymbols() error {
 	fn, err := ir.Callee(op)

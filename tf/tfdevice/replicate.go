@@ -30,6 +30,9 @@ type ReplicateOp struct {
 var _ = ir.Define[ReplicateOp]("tf_device.replicate", ir.SegmentedOperands).
 	Syntax("#replicas", ir.NewDirective("replicas", parseReplicate, printReplicate))
 
+// MaxReplicas bounds [ReplicateOp.N], as each replica is a goroutine.
+const MaxReplicas = 1 << 16
+
 // maxResults keeps a few characters of text from asking for all memory.
 const maxResults = 1 << 20
 
@@ -43,6 +46,9 @@ func (op *ReplicateOp) Infer() ([]*ir.Type, error) {
 	}
 	if len(returned.Operands) > maxResults/op.N {
 		return nil, fmt.Errorf("%d replicas would give more than %d results", op.N, maxResults)
+	}
+	if op.N > MaxReplicas {
+		return nil, fmt.Errorf("n is %d, want at most %d", op.N, MaxReplicas)
 	}
 	return op.perReplica(returned.Operands), nil
 }
