@@ -83,8 +83,8 @@ func formLaunches(s *schedule) error {
 }
 
 // launch moves ops into a launch at b's insertion point.
-func launch(b *builder.Builder, device string, ops []ir.Op) *tfdevice.LaunchOp {
-	return tfdevice.Enclose(b, ops, func(body *ir.Region) *tfdevice.LaunchOp {
+func launch(b *builder.Builder, device string, ops []ir.Op) {
+	tfdevice.Enclose(b, ops, func(body *ir.Region) *tfdevice.LaunchOp {
 		return &tfdevice.LaunchOp{Scope: tfdevice.Scope{Body: body}, Device: device}
 	})
 }

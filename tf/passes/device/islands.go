@@ -10,6 +10,7 @@ import (
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf/analysis"
 	"github.com/tfir/tfir/tf/passes/graph"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 	"github.com/tfir/tfir/tf/tfexecutor"
 )
 
@@ -39,9 +40,9 @@ func registerWithIslands(summary string, newPass func(Islands) rewrite.Pass) *re
 	})
 }
 
-// islandsIn returns the islands inside op, each before those that it holds.
-func islandsIn(op ir.Op) (islands []*tfexecutor.IslandOp) {
-	for inner := range ir.Walk(op) {
+// islandsIn returns the islands of fn, each after those that it holds.
+func islandsIn(fn *ir.FuncOp) (islands []*tfexecutor.IslandOp) {
+	for inner := range outline.InnermostFirst(fn.Body) {
 		if island, ok := inner.(*tfexecutor.IslandOp); ok {
 			islands = append(islands, island)
 		}

@@ -115,31 +115,22 @@ func compileFirst(block *ir.Block) error {
 func splitsBatches(op ir.Op) bool { return op.Attr(splitsAttr) != nil }
 
 func overtake(compile *tfdevice.LaunchOp, before []ir.Op) error {
-	if first := slices.IndexFunc(before, splitsBatches); first >= 0 {
-		compile.Block().Insert(compile, before[first])
-		if slices.ContainsFunc(ir.Inputs(compile), func(v *ir.Value) bool { return isDefinedAfter(v, compile) }) {
-			return ir.Errorf(before[first], "the op needs the program of a compile, which needs a value that is computed later")
-		}
-		before = before[:first]
-	}
-	b := builder.New(nil)
-	var delayed []ir.Op
+	b, block, end := builder.New(nil), compile.Block(), compile.NextOp()
 	for _, op := range before {
+		if splitsBatches(op) {
+			block.Insert(compile, op)
+			break
+		}
 		if early, ok := op.(*tfdevice.LaunchOp); ok && holds(early.Body.Entry(), splitsBatches) {
-			delayed = append(delayed, delaySplits(b, early, compile)...)
+			delaySplits(b, early, compile)
 		}
 	}
-	if err := b.Err(); err != nil || len(delayed) == 0 {
-		return err
-	}
-	for op := compile.Block().First(); ; op = op.NextOp() {
+	for op := block.First(); op != end; op = op.NextOp() {
 		if slices.ContainsFunc(ir.Inputs(op), func(v *ir.Value) bool { return isDefinedAfter(v, op) }) {
-			return ir.Errorf(op, "the op uses a value that needs a program key, and comes before that is known")
-		}
-		if op == delayed[0] {
-			return nil
+			return ir.Errorf(op, "the op uses a value that is no longer computed before it once the compile comes first")
 		}
 	}
+	return b.Err()
 }
 
 func isDefinedAfter(v *ir.Value, op ir.Op) bool {
@@ -147,8 +138,8 @@ func isDefinedAfter(v *ir.Value, op ir.Op) bool {
 }
 
 // delaySplits moves each op of early that splits batches, with its users, to a launch of its
-// own right behind compile, and returns those.
-func delaySplits(b *builder.Builder, early, compile *tfdevice.LaunchOp) (launches []ir.Op) {
+// own right behind compile.
+func delaySplits(b *builder.Builder, early, compile *tfdevice.LaunchOp) {
 	var kept []ir.Op
 	var parts [][]ir.Op
 	body, partOf := early.Body.Entry(), map[ir.Op]int{}
@@ -171,10 +162,9 @@ func delaySplits(b *builder.Builder, early, compile *tfdevice.LaunchOp) (launche
 	b.SetLoc(early.Loc())
 	for _, ops := range parts {
 		b.SetAfter(compile)
-		launches = append(launches, launch(b, early.Device, ops))
+		launch(b, early.Device, ops)
 	}
 	b.SetBefore(early)
 	launch(b, early.Device, kept)
 	early.Dissolve()
-	return launches
 }
