@@ -23,10 +23,10 @@ import (
 	"github.com/tfir/tfir/rewrite"
 	_ "github.com/tfir/tfir/tf/legalize"
 	_ "github.com/tfir/tfir/tf/passes/canonical"
+	_ "github.com/tfir/tfir/tf/passes/device"
 	_ "github.com/tfir/tfir/tf/passes/graph"
 	_ "github.com/tfir/tfir/tf/passes/outside"
 	_ "github.com/tfir/tfir/tf/passes/shapes"
-	_ "github.com/tfir/tfir/tf/tfdevice"
 )
 
 // optimizer is one run of tfir opt.

@@ -3,7 +3,6 @@ package passes
 import (
 	"fmt"
 	"iter"
-	"strconv"
 
 	"golang.org/x/exp/slices"
 
@@ -154,14 +153,4 @@ func reachableOps(roots ...ir.Op) iter.Seq[ir.Op] {
 			}
 		}
 	}
-}
-
-// freeSymbol returns name or, if top has that symbol, name with the next count that is free.
-func freeSymbol(top *ir.Block, name string, count *int) string {
-	free := name
-	for top.Lookup(free) != nil {
-		free = name + "_" + strconv.Itoa(*count)
-		*count++
-	}
-	return free
 }
