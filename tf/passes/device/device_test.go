@@ -98,7 +98,7 @@ func TestPassesKeepWhatProgramsDo(t *testing.T) {
 				}) {device = "a"} : () -> ()
 				tf_device.return %i : $T
 			}`),
-			"graph island Record yield island Record yield fetch"},
+			"graph island Record yield island Record yield fetch control"},
 		"regions become islands": {device.ParallelExecuteToIslands(device.IslandPerOp), inIsland(`
 			%p:2 = "tf_device.parallel_execute"() ({ tf_device.return %x : $T }, {
 				%a = "tf.Sin"(%y) $1
