@@ -28,7 +28,6 @@ import (
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/passes"
-	"github.com/tfir/tfir/tf/passes/graph"
 )
 
 //go:generate go test -run TestOpsPage -update
@@ -103,7 +102,7 @@ func newPass(lowerCHLO *bool) rewrite.Pass {
 func ForExecution() rewrite.Pass {
 	patterns := slices.Clip(append(plainPatterns(), chlo.Lowerings()...))
 	prepare := []rewrite.Pass{
-		graph.ExecutorToFunctional(), tpuClusters(), passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
+		lowerGraphs(), tpuClusters(), passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
 		Communication(), connectHalves(), runPerShard(), oneProcess(),
 	}
 	return rewrite.NewPass("legalize-for-execution", func(ctx context.Context, root ir.Op) error {
@@ -185,7 +184,7 @@ func (u UnsupportedOp) String() string {
 func Unsupported(root ir.Op) []UnsupportedOp {
 	var found []UnsupportedOp
 	for op := range ir.Walk(root) {
-		if runnable(op) || isLowered(op) || op.Info().Dialect() == "chlo" && op.Info().Has(ir.Pure) {
+		if runnable(op) || isLowered(op) || op.Info().Dialect() == "tf_executor" || op.Info().Dialect() == "chlo" && op.Info().Has(ir.Pure) {
 			continue
 		}
 		i, seen := slices.BinarySearchFunc(found, op.OpName(), func(u UnsupportedOp, name string) int { return cmp.Compare(u.Name, name) })

@@ -78,6 +78,8 @@ func TestQuantOpsRefuse(t *testing.T) {
 
 func BenchmarkQuantScaling(b *testing.B) {
 	for name, pass := range map[string]rewrite.Pass{"types": quantTypes, "ops": quantOps} {
-		b.Run(name, func(b *testing.B) { passtest.Scaling(b, pass, func(ops int) string { return roundTrips(ops/2, "%half") }) })
+		b.Run(name, func(b *testing.B) {
+			passtest.Scaling(b, pass, func(ops int) string { return roundTrips(ops/2, "%half") })
+		})
 	}
 }

@@ -29,6 +29,17 @@ func Wrap(b *builder.Builder, op ir.Op, controls ...*ir.Value) *IslandOp {
 	return island
 }
 
+// Substitute makes the ops inside an island use what stands for their operands in m.
+func Substitute(island *IslandOp, m *ir.Mapping) {
+	for top := range island.Body.Entry().Ops() {
+		for op := range ir.Walk(top) {
+			for i := range op.NumOperands() {
+				op.UseAt(i).Set(m.Get(op.OperandAt(i)))
+			}
+		}
+	}
+}
+
 // Node is an op of a graph that can wait for controls: any but a [NextIterationSourceOp].
 type Node interface {
 	ir.Op
@@ -39,6 +50,7 @@ type Node interface {
 func (op *IslandOp) tail() *[]*ir.Value            { return &op.Controls }
 func (op *FetchOp) tail() *[]*ir.Value             { return &op.Operands }
 func (op *SwitchOp) tail() *[]*ir.Value            { return &op.Controls }
+func (op *SwitchNOp) tail() *[]*ir.Value           { return &op.Controls }
 func (op *MergeOp) tail() *[]*ir.Value             { return &op.Inputs }
 func (op *Forward) tail() *[]*ir.Value             { return &op.Controls }
 func (op *NextIterationSinkOp) tail() *[]*ir.Value { return &op.Controls }

@@ -2,6 +2,7 @@ package tfexecutor
 
 import (
 	"errors"
+	"fmt"
 
 	"golang.org/x/exp/slices"
 
@@ -90,6 +91,40 @@ func (*SwitchOp) typesFor(data *ir.Type) (operands, results []*ir.Type) {
 }
 
 func (op *SwitchOp) Verify() error { return verifyFlow(op) }
+
+// SwitchNOp passes Data to the output that Index names, or else to the last, and marks
+// the others as dead.
+type SwitchNOp struct {
+	ir.Operation
+	Data, Index *ir.Value
+	Controls    []*ir.Value
+	NumOuts     int         `ir:"num_outs"`
+	Outputs     []*ir.Value `ir:"result"`
+	Done        *ir.Value   `ir:"result"`
+}
+
+var _ = ir.Define[SwitchNOp]("tf_executor._SwitchN", ir.ExplicitTypes).
+	Syntax("$data, $index of $num_outs [[($controls)]] : #flow #attrs", flowTypes)
+
+// maxOutputs keeps a few characters of text from asking for all memory.
+const maxOutputs = 1 << 20
+
+func (op *SwitchNOp) typesFor(data *ir.Type) (operands, results []*ir.Type) {
+	for range min(op.NumOuts, maxOutputs) {
+		results = append(results, data)
+	}
+	return []*ir.Type{data, ir.Tensor(tensor.I32)}, results
+}
+
+func (op *SwitchNOp) Verify() error {
+	if op.NumOuts < 1 || op.NumOuts != len(op.Outputs) {
+		return fmt.Errorf("num_outs is %d, and must be the number of outputs, from 1 to %d", op.NumOuts, maxOutputs)
+	}
+	return verifyFlow(op)
+}
+
+// FitsSyntax implements [ir.SyntaxFitter]: TensorFlow reads no signature here.
+func (op *SwitchNOp) FitsSyntax() bool { return hasUsualTypes(op) }
 
 // MergeOp passes on whichever input is not dead, and says which that was.
 type MergeOp struct {

@@ -100,9 +100,7 @@ func (k breaker) addUnless(node tfexecutor.Node, controls []*ir.Value, source fu
 		awaited[control.Def()] = true
 		return seen
 	})
-	if err := addControls(node, controls...); err != nil {
-		k.Fail(err)
-	}
+	k.Fail(addControls(node, controls...))
 }
 
 // isStatefulFlow holds for the ops that TensorFlow's runtime expands into many nodes, so

@@ -42,9 +42,7 @@ func fetchThroughIsland(b *builder.Builder, fetch *tfexecutor.FetchOp) {
 	data := fetch.Operands[:len(fetch.Operands)-len(controls)]
 	island := tfexecutor.NewIsland(b, controls, func() []*ir.Value { return data })
 	fetch.Operands = island.AllResults()[:len(data)+min(len(controls), 1)]
-	if err := ir.Sync(fetch); err != nil {
-		b.Fail(err)
-	}
+	b.Fail(ir.Sync(fetch))
 }
 
 const none = -1
@@ -132,10 +130,7 @@ func (g *grouping) merge(b *builder.Builder, leader int32) {
 		members = append(members, g.nodes[i].(*tfexecutor.IslandOp))
 	}
 	block := g.nodes[leader].Block()
-	inGroup := func(op ir.Op) bool {
-		i := numberOf(nodeAround(op, block))
-		return g.leader(i) == leader
-	}
+	inGroup := func(op ir.Op) bool { return g.leader(numberOf(nodeAround(op, block))) == leader }
 	var controls, outputs, yielded []*ir.Value
 	awaited := map[*ir.Value]bool{}
 	for _, island := range members {

@@ -77,12 +77,6 @@ func (c chainer) isOnlyLoopBody(fn *ir.FuncOp) bool {
 	})
 }
 
-func (c chainer) check(err error) {
-	if err != nil {
-		c.Fail(err)
-	}
-}
-
 // chain gives a body an argument and a result for each chain. The chain's islands wait for
 // the argument, and the result for those of them that the fetch waited for.
 func (c chainer) chain(body loopBody) {
@@ -93,19 +87,19 @@ func (c chainer) chain(body loopBody) {
 		begun := c.identity(start, arg).Done
 		var ends []*ir.Value
 		for _, island := range body.chains[i] {
-			c.check(addControls(island, begun))
+			c.Fail(addControls(island, begun))
 			if fetched[island.Done] {
 				ends = append(ends, island.Done)
 			}
 		}
 		fetch.Operands = append(fetch.Operands, c.identity(fetch, arg, ends...).Outputs...)
 	}
-	c.check(ir.Sync(fetch))
+	c.Fail(ir.Sync(fetch))
 	ret := graph.NextOp().(*ir.ReturnOp)
 	c.SetBefore(graph)
 	c.SetLoc(graph.Loc())
 	ret.Operands = builder.Create(c.Builder, &tfexecutor.GraphOp{Body: graph.Body.Take()}).Results
-	c.check(ir.Sync(ret))
+	c.Fail(ir.Sync(ret))
 	if len(fn.ResultAttrs) > 0 {
 		fn.ResultAttrs = append(slices.Clip(fn.ResultAttrs), make([]ir.DictAttr, len(body.chains))...)
 	}
@@ -128,7 +122,7 @@ func (c chainer) dropFetchedControls(fetch *tfexecutor.FetchOp) map[*ir.Value]bo
 	for _, control := range tfexecutor.Controls(fetch) {
 		fetched[control] = true
 	}
-	c.check(tfexecutor.SetControls(fetch))
+	c.Fail(tfexecutor.SetControls(fetch))
 	for _, island := range slices.Backward(slices.Collect(islands(fetch.ParentOp().(*tfexecutor.GraphOp)))) {
 		if _, gathers := island.Wrapped().(*tf.NoOp); !gathers || !fetched[island.Done] {
 			continue
@@ -205,7 +199,8 @@ func (c chainer) extendLoop(loop *tf.WhileOp, n int) *tf.WhileOp {
 		Operands:    slices.Concat(loop.Input, slices.Repeat([]*ir.Value{start.ResultAt(0)}, n)),
 		ResultTypes: slices.Concat(ir.TypesOf(loop.Output), chainTypes(n)),
 	})
-	if c.check(err); err != nil {
+	if err != nil {
+		c.Fail(err)
 		return loop
 	}
 	c.Insert(longer)

@@ -16,7 +16,11 @@ func TestCorpus(t *testing.T) {
 		"tf-executor-split-into-island-per-op":        {},
 		"tf-executor-update-control-dependencies":     {},
 		"tf-executor-convert-control-to-data-outputs": {},
-		"tf-executor-graph-pruning":                   {},
+		"tf-executor-graph-pruning": {Changes: map[string]string{
+			"dead_chain":      "an op with effects is not fetched",
+			"fetched_control": "an op with effects is not fetched",
+			"ops_to_preserve": "an op with effects is not fetched",
+		}},
 	} {
 		suite.Corpus(t, folder)
 	}
