@@ -101,17 +101,33 @@ func (m *Model) RunInto(ctx context.Context, outputs, inputs Tensors) error {
 
 // Profile runs the model and returns what each of its steps cost.
 func (m *Model) Profile(ctx context.Context, inputs Tensors) ([]executor.StepProfile, error) {
-	if err := m.misfit(inputs); err != nil {
+	args, err := m.args(inputs)
+	if err != nil {
 		return nil, err
 	}
-	args := make([]*tensor.Tensor, len(m.signature.Inputs))
-	arrange(args, m.signature.Inputs, inputs)
 	var steps []executor.StepProfile
-	err := m.within(ctx, func(ctx context.Context) (err error) {
+	err = m.within(ctx, func(ctx context.Context) (err error) {
 		steps, err = m.program.Profile(ctx, args...)
 		return err
 	})
 	return steps, err
+}
+
+// Dump returns what the model is compiled to for the shapes of inputs, as
+// [executor.Program.Dump] does.
+func (m *Model) Dump(ctx context.Context, inputs Tensors) (string, error) {
+	args, err := m.args(inputs)
+	if err != nil {
+		return "", err
+	}
+	return m.program.Dump(ctx, args...)
+}
+
+// args returns the inputs in the order of the signature, if they fit it.
+func (m *Model) args(inputs Tensors) ([]*tensor.Tensor, error) {
+	args := make([]*tensor.Tensor, len(m.signature.Inputs))
+	arrange(args, m.signature.Inputs, inputs)
+	return args, m.misfit(inputs)
 }
 
 // within calls run in a context that has the model's state, if it has any.

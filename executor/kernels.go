@@ -22,6 +22,7 @@ type kernels struct {
 
 // compiled is a nest's kernel, and the one that packs an input for it, if any.
 type compiled struct {
+	number         int
 	nest           string
 	task, packTask worker.Task
 	pack           *schedule.Pack
@@ -30,6 +31,7 @@ type compiled struct {
 func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 	key := k.String()
 	if c, ok := p.kernels.byNest[key]; ok {
+		p.listing.kernel(k, c.number, nil)
 		return c, nil
 	}
 	lowered, err := schedule.Lower(k.Nest, p.backend.Target)
@@ -41,7 +43,8 @@ func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 		p.kernels.all = append(p.kernels.all, code)
 		return worker.NewTask(code, k.Cycles, p.threads)
 	}
-	c := &compiled{nest: key, task: task(lowered), pack: lowered.Pack}
+	p.listing.kernel(k, len(p.kernels.byNest), lowered)
+	c := &compiled{number: len(p.kernels.byNest), nest: key, task: task(lowered), pack: lowered.Pack}
 	if c.pack != nil {
 		c.packTask = task(&c.pack.Kernel)
 		c.pack.Func = nil

@@ -61,6 +61,7 @@ type settings struct {
 	lower          rewrite.Pass
 	derived        *derived
 	assumesNothing bool
+	listing        *listing // or nil
 }
 
 // Compile returns a program for fn. It copies fn and its callees, so the caller
@@ -106,6 +107,11 @@ func compile(fn *ir.FuncOp, s settings) (*Program, error) {
 		module.Top().Append(fn)
 	}
 	return &Program{fn: fn, settings: s}, nil
+}
+
+// twin returns a program for the same function that has no plans yet.
+func (p *Program) twin() *Program {
+	return &Program{fn: p.fn, settings: p.settings, byValue: p.byValue}
 }
 
 // copyFunc returns a copy of fn in a new module, with copies of what it refers to.

@@ -60,7 +60,7 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 		plan.values = values
 	}
 	if !p.assumesNothing {
-		twin := &Program{fn: p.fn, settings: p.settings, byValue: p.byValue}
+		twin := p.twin()
 		twin.assumesNothing = true
 		p.exact.CompareAndSwap(nil, twin)
 		plan.exact = p.exact.Load()
@@ -73,6 +73,7 @@ func (s settings) plan(ctx context.Context, fn *ir.FuncOp) (*plan, error) {
 	if err := s.passes(fn).Run(ctx, fn.ParentOp()); err != nil {
 		return nil, err
 	}
+	s.listing.function(fn)
 	return newPlan(ctx, fn, s)
 }
 

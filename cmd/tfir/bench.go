@@ -20,12 +20,14 @@ type benchReport struct {
 	FirstResultNS int64         `json:"first_result_ns"`
 	Runs          int           `json:"runs"`
 	Steps         []profileStep `json:"steps,omitempty"`
+	Ceilings      *ceilings     `json:"ceilings,omitempty"`
 }
 
 type benchFlags struct {
 	runFlags
 	seconds       float64
 	json, profile bool
+	dump          string
 }
 
 func benchCommand() *cobra.Command {
@@ -46,6 +48,7 @@ func benchCommand() *cobra.Command {
 	cmd.Flags().Float64Var(&flags.seconds, "seconds", 1, "time runs for `S` seconds")
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print the figures as JSON")
 	cmd.Flags().BoolVar(&flags.profile, "profile", false, "also print what each step costs")
+	cmd.Flags().StringVar(&flags.dump, "dump", "", "write the fused program and its loop IR to `FILE`")
 	return cmd
 }
 
@@ -78,6 +81,12 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 	if err == nil && f.profile {
 		report.Steps, err = profile(ctx, model, inputs)
 	}
+	if err == nil && f.profile && model.Backend() != "portable" {
+		report.Ceilings, err = measureCeilings(ctx, int(f.threads))
+	}
+	if err == nil && f.dump != "" {
+		err = writeDump(ctx, f.dump, model, inputs)
+	}
 	if err == nil && f.out != "" {
 		err = f.writeOutputs(outputs)
 	}
@@ -89,6 +98,7 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 	}
 	fmt.Fprintf(stdout, "median        %s\nfirst result  %s\nruns          %d\nback end      %s\n",
 		timeText(report.MedianNS), timeText(float64(report.FirstResultNS)), report.Runs, model.Backend())
+	printCeilings(stdout, report.Ceilings)
 	return printProfile(stdout, report.Steps)
 }
 

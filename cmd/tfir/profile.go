@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tfir/tfir"
+	"github.com/tfir/tfir/executor"
 )
 
 type profileStep struct {
@@ -45,6 +46,37 @@ func profile(ctx context.Context, model *tfir.Model, inputs tfir.Tensors) ([]pro
 		steps[i].MedianNS = median(steps[i].times)
 	}
 	return steps, nil
+}
+
+// ceilings is [executor.Ceilings] as JSON.
+type ceilings struct {
+	GFLOPS      float64 `json:"peak_gflops"`
+	OwnCache    float64 `json:"own_cache_gbps"`
+	SharedCache float64 `json:"shared_cache_gbps"`
+	Memory      float64 `json:"memory_gbps"`
+}
+
+func measureCeilings(ctx context.Context, threads int) (*ceilings, error) {
+	measured, err := executor.MeasureCeilings(ctx, executor.Options{Threads: threads})
+	return (*ceilings)(&measured), err
+}
+
+func printCeilings(w io.Writer, c *ceilings) {
+	if c != nil {
+		fmt.Fprintf(w, "peak          %.0f GFLOP/s\nreading       %.0f GB/s from the cores' own caches, %.0f from the shared one, %.0f from memory\n",
+			c.GFLOPS, c.OwnCache, c.SharedCache, c.Memory)
+	}
+}
+
+func writeDump(ctx context.Context, path string, model *tfir.Model, inputs tfir.Tensors) error {
+	text, err := model.Dump(ctx, inputs)
+	if err != nil {
+		return err
+	}
+	return writeWhole(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
 }
 
 func printProfile(w io.Writer, steps []profileStep) error {
