@@ -24,37 +24,87 @@ func (p *plan) layOut() {
 	}
 	p.findUpdatesInPlace(last)
 
-	var layout arena.Layout
-	live := make([]bool, len(p.slots)) // for a slot in the arena: whether it owns its place
-	place := func(n, at int, inPlace []int) {
-		live[n] = true
-		for _, input := range inPlace {
-			if live[input] && last[input] == at {
-				p.slots[n].offset, live[input] = p.slots[input].offset, false
-				return
-			}
+	l := layout{plan: p, last: last, tenancies: make([]tenancy, len(p.slots))}
+	for i := range p.steps {
+		if s := &p.steps[i]; s.isShared() {
+			l.tenancies[s.writes[0]].shared = true
 		}
-		p.slots[n].offset = layout.Allocate(loop.Align(p.slots[n].size))
 	}
 	for i := range p.steps {
 		s := &p.steps[i]
 		for _, n := range s.writes {
-			if p.slots[n].home == inArena && !live[n] {
-				place(n, i, s.inPlace)
+			if p.slots[n].home == inArena && !l.tenancies[n].live {
+				l.place(n, i, s.inPlace)
 			}
 		}
 		for _, n := range s.touched() {
-			switch slot := &p.slots[n]; {
-			case last[n] != i:
-			case slot.home == inHeap:
+			if last[n] == i && p.slots[n].home == inHeap {
 				s.dead = append(s.dead, n)
-			case live[n]:
-				layout.Free(slot.offset, loop.Align(slot.size))
-				live[n] = false
+			} else if last[n] == i {
+				l.free(n)
 			}
 		}
 	}
-	p.arenaSize = layout.Size()
+	l.finish()
+}
+
+func (s *step) isShared() bool {
+	l, ok := s.action.(*launch)
+	return ok && l.task.Shared()
+}
+
+// layout is the arena while it is being divided.
+type layout struct {
+	*plan
+	last      []int     // by slot: the last step that touches it
+	tenancies []tenancy // by slot
+	packed    arena.Layout
+	berths    arena.Berths
+}
+
+// tenancy is how a slot holds its place.
+type tenancy struct {
+	live   bool
+	shared bool // several threads write it
+	berth  int  // if it is shared
+}
+
+func (l *layout) size(n int) int { return 2 * loop.Align((l.slots[n].size+1)/2) } // so that a middle is aligned
+
+func (l *layout) place(n, at int, inPlace []int) {
+	s, t := &l.slots[n], &l.tenancies[n]
+	for _, input := range inPlace {
+		if old := &l.tenancies[input]; old.live && l.last[input] == at {
+			s.offset, *t, old.live = l.slots[input].offset, *old, false
+			return
+		}
+	}
+	if t.live = true; t.shared {
+		t.berth = l.berths.Take(l.size(n))
+	} else {
+		s.offset = l.packed.Allocate(l.size(n))
+	}
+}
+
+func (l *layout) free(n int) {
+	switch t := &l.tenancies[n]; {
+	case !t.live:
+	case t.shared:
+		l.berths.Leave(t.berth)
+	default:
+		l.packed.Free(l.slots[n].offset, l.size(n))
+	}
+	l.tenancies[n].live = false
+}
+
+func (l *layout) finish() {
+	var middles []int
+	middles, l.arenaSize = l.berths.Place(l.packed.Size())
+	for n, t := range l.tenancies {
+		if t.shared && l.slots[n].home == inArena {
+			l.slots[n].offset = middles[t.berth] - l.size(n)/2
+		}
+	}
 }
 
 // findUpdatesInPlace looks for a result whose first kernel may overwrite the argument

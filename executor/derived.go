@@ -5,6 +5,7 @@ import (
 	"unsafe"
 	"weak"
 
+	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/tensor"
@@ -57,18 +58,26 @@ func (p *planner) load() error {
 	worker.Enter()
 	defer worker.Leave()
 	p.derived.sweep()
-	k := kitchen{planner: p}
+	var missing []*slot
+	size := 0
 	for n := range p.slots {
 		if s := &p.slots[n]; read[n] && s.recipe != nil {
-			if s.constant = p.derived.get(s.recipe.key); s.constant != nil {
-				continue
+			if s.constant = p.derived.get(s.recipe.key); s.constant == nil {
+				missing, size = append(missing, s), size+loop.Align(s.size)
 			}
-			s.constant, _ = tensor.FromBytes(tensor.F32, machine.Allocate(s.size), s.size/4)
-			if err := k.follow(s.recipe, address(s.constant), 0); err != nil {
-				return err
-			}
-			p.derived.put(s.recipe.key, s.constant)
 		}
+	}
+	k, memory := kitchen{planner: p}, machine.Allocate(size) // in one piece, and in the order of the run
+	for _, s := range missing {
+		if s.constant = p.derived.get(s.recipe.key); s.constant != nil { // an earlier slot has the same
+			continue
+		}
+		made, _ := tensor.FromBytes(tensor.F32, memory[:s.size], s.size/4)
+		if err := k.follow(s.recipe, address(made), 0); err != nil {
+			return err
+		}
+		s.constant, memory = made, memory[loop.Align(s.size):]
+		p.derived.put(s.recipe.key, made)
 	}
 	for n := range p.slots {
 		if p.slots[n].recipe = nil; !read[n] {
@@ -104,7 +113,7 @@ func (k *kitchen) follow(r *recipe, into unsafe.Pointer, depth int) error {
 			return err
 		}
 	}
-	return k.job.Run(k.ctx, r.task, buffers)
+	return k.job.Run(k.ctx, &r.task, buffers)
 }
 
 // derived lets the plans of a program share what recipes made, for as long as one of

@@ -34,14 +34,16 @@ func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 		p.listing.kernel(k, c.number, nil)
 		return c, nil
 	}
-	lowered, err := schedule.Lower(k.Nest, p.backend.Target)
+	target := p.backend.Target
+	target.Threads = p.threads
+	lowered, err := schedule.Lower(k.Nest, target)
 	if err != nil {
 		return nil, fmt.Errorf("compiling its kernel: %w", err)
 	}
 	task := func(k *schedule.Kernel) worker.Task {
 		code := p.backend.Compile(k.Func)
 		p.kernels.all = append(p.kernels.all, code)
-		return worker.NewTask(code, k.Cycles, p.threads)
+		return worker.NewTask(code, k.Cycles, p.threads).ByColumns(k.Band)
 	}
 	p.listing.kernel(k, len(p.kernels.byNest), lowered)
 	c := &compiled{number: len(p.kernels.byNest), nest: key, task: task(lowered), pack: lowered.Pack}
@@ -74,6 +76,14 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 		return err
 	}
 	l := &launch{task: c.task, meaning: c.nest, copies: k.CopiesAll(), shift: k.Shift}
+	for _, border := range k.Borders {
+		fill, err := p.compile(border)
+		if err != nil {
+			return err
+		}
+		extent, all := border.Extent(), float64(k.Buffers[0].Len)
+		l.task = l.task.With(fill.task, float64(extent.First)/all, float64(extent.Last+1)/all)
+	}
 	l.buffers = append(slices.Clone(outputs), slotsOf(p.operandsOf(k.Inputs))...)
 	s := step{action: l, op: k.Main, writes: outputs, flops: k.Flops(), bytes: k.Bytes()}
 	stillNeeded := map[int]bool{}
@@ -127,5 +137,5 @@ func (l *launch) run(ctx context.Context, f *frame) error {
 		}
 		f.buffers[l.shift.Buffer] = unsafe.Add(f.buffers[l.shift.Buffer], l.shift.Bytes(d, first))
 	}
-	return f.job.Run(ctx, l.task, f.buffers)
+	return f.job.Run(ctx, &l.task, f.buffers)
 }

@@ -48,7 +48,8 @@ func sumOfClasses(b *builder.Builder, x *ir.Value) *ir.Value {
 
 func softmax(b *builder.Builder, shifted *ir.Value) *ir.Value {
 	exp := mhlo.Exp(b, shifted)
-	return mhlo.Divide(b, exp, overClasses(b, sumOfClasses(b, exp), exp))
+	sum := sumOfClasses(b, exp)
+	return mhlo.Multiply(b, exp, overClasses(b, mhlo.Divide(b, mhlo.FullLike(b, sum, 1), sum), exp)) // as TensorFlow's kernel does
 }
 
 func logSoftmax(b *builder.Builder, shifted *ir.Value) *ir.Value {

@@ -82,7 +82,7 @@ var functions = map[tensor.DType]map[string]*nest.Func{
 		"mhlo.exponential_minus_one": unary("expm1", 22, (*emitter).Expm1),
 		"mhlo.log_plus_one":          unary("log1p", 38+3*divisionCost, (*emitter).Log1p),
 		"mhlo.tanh":                  unary("tanh", 20+divisionCost, (*emitter).Tanh),
-		"mhlo.logistic":              unary("logistic", 18+divisionCost, (*emitter).Logistic),
+		"mhlo.logistic":              unary("logistic", 14+divisionCost, (*emitter).Logistic),
 		"mhlo.erf":                   unary("erf", 20+divisionCost, (*emitter).Erf),
 	},
 	tensor.I32: {

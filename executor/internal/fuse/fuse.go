@@ -38,6 +38,9 @@ type Kernel struct {
 	Inputs []*ir.Value // those of the buffers after the outputs
 	Main   ir.Op       // its reduction, or else its last op
 	Shift  *Shift      // or nil
+	// Borders fill the rest of its output with a constant. They have no inputs, and may
+	// run before it, after it or meanwhile.
+	Borders []*Kernel
 }
 
 // Steps returns the steps of a block, in order. Constants need none.
@@ -106,6 +109,13 @@ func (g *graph) fuse(op ir.Op) (Step, bool) {
 	}
 	if k := step.Kernels[0]; len(step.Kernels) == 1 && k.CopiesAll() {
 		return Step{Op: op, Alias: k.Inputs[0]}, true
+	}
+	if pad, ok := op.(*mhlo.PadOp); ok && !spreads(pad) {
+		const largestBorder = 1 << 18 // elements: it is filled without a pause
+		if _, constant := splatBits(pad.PaddingValue); constant && pad.Result.Type().Len()-pad.Operand.Type().Len() <= largestBorder {
+			last := len(step.Kernels) - 1
+			step.Kernels[last].Borders, step.Kernels = step.Kernels[:last], step.Kernels[last:]
+		}
 	}
 	return step, true
 }
@@ -210,7 +220,7 @@ func usesAtMost(v *ir.Value, n int) bool {
 // storeSource stores the value that v is a view of.
 func (g *graph) storeSource(v *ir.Value) {
 	for v.Def() != nil && IsNative(v.Def()) && IsFree(v.Def()) {
-		if v.Def().NumOperands() == 0 {
+		if _, stores := v.Def().(*ViewOp); stores || v.Def().NumOperands() == 0 {
 			return
 		}
 		v = v.Def().OperandAt(0)

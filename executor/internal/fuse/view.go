@@ -125,6 +125,11 @@ func partsOf(op ir.Op) []part {
 	return []part{{value: op.ResultAt(0), place: whole(op.ResultAt(0))}}
 }
 
+// spreads reports whether op pads between the elements.
+func spreads(op *mhlo.PadOp) bool {
+	return slices.ContainsFunc(op.Interior, func(gap int) bool { return gap > 0 })
+}
+
 // padParts peels the borders off one dimension after the other. With padding
 // between the elements, it fills everything instead.
 func padParts(op *mhlo.PadOp) []part {
@@ -134,7 +139,7 @@ func padParts(op *mhlo.PadOp) []part {
 		parts = append(parts, part{value: op.PaddingValue, place: place, from: repeated})
 	}
 	inner := whole(op.Result)
-	spread := slices.ContainsFunc(op.Interior, func(gap int) bool { return gap > 0 })
+	spread := spreads(op)
 	if spread {
 		fill(inner)
 	}

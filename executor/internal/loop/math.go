@@ -51,11 +51,14 @@ func (b *Builder) scale(x, n Value) Value {
 	return b.Op(Mul, b.Op(Mul, x, power(half)), power(b.Op(SubInt, whole, half)))
 }
 
+// expSeries is e^r for |r| ≤ ln(2)/2.
+var expSeries = [...]float32{1, 1, 0.49999997, 0.166665435, 0.0416672006, 0.00836653821, 0.00138825178}
+
 // reduceExp returns n, r and q such that e^x = 2^n·(1 + r + r²·q), with |r| ≤ ln(2)/2.
 func (b *Builder) reduceExp(x Value) (n, r, q Value) {
 	n = b.OpImm(Round, int(ToEven), b.Op(Mul, x, b.Float(math.Log2E)))
 	r = b.Op(MulAdd, n, b.Float(-ln2Low), b.Op(MulAdd, n, b.Float(-ln2High), x))
-	return n, r, b.polynomial(r, 0.49999997, 0.166665435, 0.0416672006, 0.00836653821, 0.00138825178)
+	return n, r, b.polynomial(r, expSeries[2:]...)
 }
 
 // Exp returns e^x, within 1.5 ulp.
@@ -85,11 +88,18 @@ func (b *Builder) Tanh(x Value) Value {
 	return b.WithSignOf(b.Op(Div, m, b.Op(Add, m, b.Float(2))), x)
 }
 
-// Logistic returns 1/(1 + e^-x), within 3 ulp. It is written with e^-|x|, which
-// cannot overflow.
+// Logistic returns 1/(1 + e^-x), within 3 ulp. Both halves of the fraction are scaled
+// down, so that the result is zero before the power overflows.
 func (b *Builder) Logistic(x Value) Value {
-	small, one := b.Exp(b.Op(Or, x, b.Bits(signBit))), b.Float(1)
-	return b.Op(Div, b.Op(Select, b.Op(Less, x, b.Float(0)), small, one), b.Op(Add, one, small))
+	const c = 0x1p-32
+	x = b.clamp(x, -105, 20)
+	n := b.OpImm(Round, int(ToEven), b.Op(Mul, x, b.Float(-math.Log2E)))
+	r := b.Op(SubMul, n, b.Float(ln2Low), b.Op(MulSub, n, b.Float(-ln2High), x))
+	var scaled [len(expSeries)]float32
+	for i, coefficient := range expSeries {
+		scaled[i] = c * coefficient
+	}
+	return b.Op(Div, b.Float(c), b.Op(Add, b.scale(b.polynomial(r, scaled[:]...), n), b.Float(c)))
 }
 
 // Erf returns the error function of x, within 6 ulp. It is a rational function

@@ -291,6 +291,15 @@ func (n *Nest) Bytes() int64 {
 	return int64(bytes)
 }
 
+// Extent returns the first and last element of the output that the nest stores.
+func (n *Nest) Extent() loop.Interval {
+	axes := make([]loop.Interval, len(n.Sizes))
+	for axis, size := range n.Sizes {
+		axes[axis].Last = size - 1
+	}
+	return n.Out.Range(axes)
+}
+
 // Overwrites reports whether the output may take the place of an input: each of
 // its elements is read only for the point that writes it.
 func (n *Nest) Overwrites(input int) bool {

@@ -41,27 +41,37 @@ func winograd(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
 	image := padEnd(b, op.LHS, extra)
 	assume(b, mhlo.Compare(b, mhlo.Abs(b, image), mhlo.FullLike(b, image, ordinary), mhlo.LT))
 
-	// Both factors, and the products, have the points of a tile outermost.
-	strides := tensor.Shape(dimsOf(image)).Strides()
-	windows := &fuse.ViewOp{Operand: image, Dims: join(points, []int{l.batch}, counts, []int{l.in}), Strides: join(strides[1:1+rank], strides)}
+	// Each row of tiles has its points together, so that a thread keeps to its own rows
+	// throughout. A few tiles are better taken as one row, which a product covers at once.
+	const fewTiles = 32
+	strides, tiles := tensor.Shape(dimsOf(image)).Strides(), join([]int{l.batch}, counts)
+	tileStrides, at := slices.Clone(strides[:1+rank]), rank // at is the first dimension of the points
 	for d := range tile {
-		windows.Strides[rank+1+d] *= tile[d]
+		tileStrides[1+d] *= tile[d]
 	}
-	x := builder.Create(b, windows).Result
+	if tensor.Shape(tiles).Len() < fewTiles {
+		at = 0
+	}
+	around := func(ofTiles, ofPoints []int, ofFeatures int) []int {
+		return join(ofTiles[:at], ofPoints, ofTiles[at:], []int{ofFeatures})
+	}
+	x := builder.Create(b, &fuse.ViewOp{Operand: image, Dims: around(tiles, points, l.in), Strides: around(tileStrides, strides[1:1+rank], 1)}).Result
 	w := mhlo.Transpose(b, op.RHS, join(numbers.KernelSpatial, []int{numbers.KernelInputFeature, numbers.KernelOutputFeature})...)
 	transforms := make([]transform, rank)
 	for d := range tile {
 		transforms[d] = newTransform(tile[d], l.taps[d])
-		x, w = mix(b, x, d, transforms[d].image), mix(b, w, d, transforms[d].filter)
+		x, w = mix(b, x, at+d, transforms[d].image), mix(b, w, d, transforms[d].filter)
 	}
-	all := intlist.Span(0, rank)
 	y := mhlo.DotGeneral(b, x, w, mhlo.DotDimensionNumbers{
-		LHSBatching: all, LHSContracting: []int{2*rank + 1}, RHSBatching: all, RHSContracting: []int{rank},
+		LHSBatching: intlist.Span(at, at+rank), LHSContracting: []int{2*rank + 1}, RHSBatching: intlist.Span(0, rank), RHSContracting: []int{rank},
 	})
+	y = mhlo.Transpose(b, y, around(intlist.Span(rank, 2*rank+1), intlist.Span(0, rank), 2*rank+1)...)
+	y = builder.Create(b, &fuse.ViewOp{Operand: y, Dims: dimsOf(y), Strides: tensor.Shape(dimsOf(y)).Strides()}).Result
 
-	order := []int{rank}
+	ofTiles := intlist.Others(2*rank+1, intlist.Span(at, at+rank))
+	order := ofTiles[:1:1]
 	for d := range tile {
-		y, order = mix(b, y, d, transforms[d].result), append(order, rank+1+d, d)
+		y, order = mix(b, y, at+d, transforms[d].result), append(order, ofTiles[1+d], at+d)
 	}
 	y = mhlo.Reshape(b, mhlo.Transpose(b, y, append(order, 2*rank+1)...), join([]int{l.batch}, covered, []int{l.out})...)
 	return mhlo.Slice(b, y, make([]int, rank+2), dimsOf(op.Result), intlist.Repeat(1, rank+2))

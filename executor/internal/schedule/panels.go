@@ -71,7 +71,8 @@ func (t *tiles) prefetchPanel(steps int) {
 	}
 	const line = loop.Alignment / 4
 	width := t.tileWidth()
-	share := ceilDiv(width, t.sharing) // elements for each step
+	// With bands, the tiles of each fetch a whole panel, and those of later ones look further ahead.
+	share := ceilDiv(width*t.bands(), t.sharing) // elements for each step
 	index := t.panels.index
 	for axis := range t.reduction.Over.All() {
 		index.Coef[axis] = index.Coef[axis] / width * share

@@ -16,9 +16,9 @@ type rows struct {
 	row    nest.Axes // the reduced axes
 	passes []*nest.Expr
 
-	reduced map[*nest.Expr]loop.Value
-	stashes map[*nest.Expr]*stash
-	pass    int
+	reduced        map[*nest.Expr]loop.Value
+	stashes        map[*nest.Expr]*stash
+	pass, heaviest int
 }
 
 // stash is a row of scratch memory that saves computing an expression again.
@@ -84,16 +84,20 @@ func (r *rows) lower() (*Kernel, error) {
 	return &Kernel{Func: fn, Cycles: r.cycles()}, err
 }
 
-// planStashes finds the functions of the row that a later pass needs again.
+// planStashes finds the functions of the row that a later pass needs again, and
+// the pass that is then left with most to compute.
 func (r *rows) planStashes() {
 	r.stashes = map[*nest.Expr]*stash{}
-	firstPass := map[*nest.Expr]int{}
+	firstPass, work := map[*nest.Expr]int{}, make([]int, len(r.passes))
 	var visit func(e *nest.Expr, pass int)
 	visit = func(e *nest.Expr, pass int) {
 		switch first, seen := firstPass[e]; {
 		case e.Kind != nest.Apply || e.Axes&r.row == 0:
 		case !seen:
 			firstPass[e] = pass
+			if work[pass] += e.Func.Cost; work[pass] > work[r.heaviest] {
+				r.heaviest = pass
+			}
 			for _, arg := range e.Args {
 				visit(arg, pass)
 			}
@@ -121,10 +125,29 @@ func (r *rows) sweep(width int, visit func(chain int, v *vector, lanes int)) {
 			r.at[r.along] = first
 			r.Interleave(ceilDiv(length, lanes), func(chain int) {
 				used := min(lanes, length-chain*lanes)
+				r.prefetch(chain * lanes)
 				visit(chain, r.vector(chain*lanes, used), used)
 			})
 		})
 	})
+}
+
+// prefetch has the pass that computes most ask for the row of the result and for the next
+// row of each input, which the other passes would only wait for.
+func (r *rows) prefetch(offset int) {
+	n, outer := r.nest, (r.nest.Space &^ r.row).List()
+	if r.pass != r.heaviest || len(r.passes) < 3 || len(outer) == 0 || n.Bytes() < int64(r.target.Cache) || 4*offset%loop.Alignment != 0 {
+		return
+	}
+	inner, at := outer[len(outer)-1], r.lanesAt(r.along, offset, 1)
+	if stride(n.Out, r.along) == 1 {
+		r.Prefetch(2, 0, at(0, n.Out).Offset)
+	}
+	for _, e := range n.Exprs {
+		if e.Kind == nest.Load && e.Axes.Has(inner) && stride(e.Index, r.along) == 1 {
+			r.Prefetch(1, e.Buffer, at(e.Buffer, e.Index.Plus(e.Index.Coef[inner])).Offset)
+		}
+	}
 }
 
 func (r *rows) reduce(e *nest.Expr) {

@@ -19,7 +19,10 @@ type Kernel struct {
 	Func *loop.Func
 	// Cycles estimates the time that Func takes on one core.
 	Cycles float64
-	Pack   *Pack
+	// Band, if not zero, says that the grid is rows of so many points, and is best
+	// divided among threads by columns.
+	Band int
+	Pack *Pack
 }
 
 // Pack copies one of a nest's inputs into the order in which its kernel reads it.

@@ -40,7 +40,11 @@ func (t *tiles) write() (*Kernel, error) {
 	t.height, t.sharing = 1, 1
 	t.grid(t.order())
 	fn, err := t.Finish()
-	return &Kernel{Func: fn, Cycles: t.cost}, err
+	kernel := &Kernel{Func: fn, Cycles: t.cost}
+	if t.bands() > 1 {
+		kernel.Band = t.sharing
+	}
+	return kernel, err
 }
 
 func (t *tiles) grid(axes []int) {
@@ -149,6 +153,9 @@ func (t *tiles) reduce(axes []int, step func()) {
 		updates *= n.Sizes[inner]
 	}
 	unroll := min(max(loopBudget/updates, 1), 4)
+	// A processor follows the stride of each load only while it is short.
+	const longestStride = 1024
+	unroll = max(1, min(unroll, longestStride/(4*t.tileWidth())))
 	if size*updates <= wholeBudget {
 		unroll = size
 	}

@@ -55,6 +55,9 @@ func planTiles(n *nest.Nest, target loop.Target, along int) *tiling {
 		}
 	}
 	t.cost += float64(vectors)*each + trafficCycles(n)
+	if t.packed != nil && n.Footprint(t.packed) <= target.Cache { // its reading is in the cost of the steps
+		t.cost -= float64(n.Footprint(t.packed)) / cacheBandwidth
+	}
 	return t
 }
 
@@ -134,13 +137,30 @@ func (t *tiling) chooseReductionTile() {
 				if candidate.shape = (shape{rows, vectors}); !candidate.fits() {
 					break
 				}
-				if cost := repeats * candidate.coverCycles(allRows, allVectors); cost < best {
+				if cost := repeats * candidate.coverCycles(allRows, allVectors) * candidate.scattering(); cost < best {
 					best, t.down, t.shape = cost, candidate.down, candidate.shape
 				}
 			}
 		}
 	}
 	t.cost += best
+}
+
+// scattering returns a factor on the cost of a tile whose rows are far apart. Tiles that
+// follow the result's order read few streams, and leave each thread the same part of every
+// buffer, which is then in its cache.
+func (t *tiling) scattering() float64 {
+	const fewestBlocks = 4
+	n, others := t.nest, without(t.nest.Space, t.along).List()
+	switch {
+	case t.rows == 1:
+		return 1
+	case t.down != others[len(others)-1]:
+		return 1.1
+	case t.packed == nil && t.down == n.Space.List()[0] && t.rows*fewestBlocks > n.Sizes[t.down] && !t.isProduct():
+		return 1.3
+	}
+	return 1
 }
 
 // isProduct reports whether the reduction is a product of two loads, of which one
@@ -230,6 +250,28 @@ func (t *tiling) order() []int {
 	return append(order, (n.Space &^ t.packed.Axes).List()...)
 }
 
+// bands returns among how many threads the rows are divided, so that each thread meets
+// every panel with rows of its own. It then finds those in its cache, where it left them
+// in the kernel before; but it must have enough to cover the reading of a panel.
+func (t *tiling) bands() int {
+	const fewestRows, fewestForSmall = 32, 16
+	if !t.panelsOutermost() {
+		return 1
+	}
+	rows := t.nest.Count(t.nest.Space&^t.packed.Axes) / t.target.Threads
+	if rows >= fewestRows || rows >= fewestForSmall && t.nest.Footprint(t.packed) <= t.target.Cache {
+		return t.target.Threads
+	}
+	return 1
+}
+
+// rowsLieOutermost reports whether the result's order would have one tile after another
+// meet other panels of a batch, and so never find one in the nearest cache.
+func (t *tiling) rowsLieOutermost() bool {
+	batch := without(t.nest.Space&t.packed.Axes, t.along)
+	return batch != 0 && t.down != none && t.down < batch.List()[0]
+}
+
 func (t *tiling) panelsOutermost() bool {
 	if t.packed == nil {
 		return false
@@ -237,5 +279,6 @@ func (t *tiling) panelsOutermost() bool {
 	n, operands := t.nest, t.reduction.Args[0].Args
 	other := operands[1-slices.Index(operands, t.packed)]
 	size := n.Footprint(t.packed)
-	return size/n.Count(n.Space&t.packed.Axes&other.Axes) > t.target.Cache/2 || other.Kind == nest.Load && size > n.Footprint(other)
+	return size/n.Count(n.Space&t.packed.Axes&other.Axes) > t.target.Cache/2 ||
+		t.rowsLieOutermost() || other.Kind == nest.Load && size > n.Footprint(other)
 }

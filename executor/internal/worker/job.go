@@ -7,10 +7,13 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"sync/atomic"
 	"unsafe"
 
+	"golang.org/x/exp/slices"
 	"golang.org/x/sys/cpu"
 
 	"github.com/tfir/tfir/executor/internal/machine"
@@ -28,6 +31,8 @@ type Task struct {
 	kernel  *machine.Kernel
 	threads int
 	chunk   int // points in one call
+	width   int // if not zero, the points are rows of this length, and a thread's share is some columns
+	sides   []side
 }
 
 // NewTask divides a kernel of the estimated cost among at most so many threads.
@@ -39,7 +44,42 @@ func NewTask(kernel *machine.Kernel, cycles float64, threads int) Task {
 	if threads > 1 {
 		chunk = min(max(cycles/float64(threads*chunksPerThread), minChunk), maxChunk)
 	}
-	return Task{kernel, threads, max(1, int(min(chunk/cycles, 1)*float64(points)))}
+	return Task{kernel: kernel, threads: threads, chunk: max(1, int(min(chunk/cycles, 1)*float64(points)))}
+}
+
+// ByColumns returns the task with its points seen as rows of the given width, and divided
+// by columns, if there are enough.
+func (t Task) ByColumns(width int) Task {
+	if width >= t.threads {
+		t.width = width
+	}
+	return t
+}
+
+// side is a small kernel that runs with a task, on the same buffers.
+type side struct {
+	kernel   *machine.Kernel
+	from, to float64
+}
+
+// With returns the task together with another, which is independent of it and takes the
+// first of its buffers. That stores between the fractions from and to of the output, and is
+// done by the threads whose shares lie there.
+func (t Task) With(other Task, from, to float64) Task {
+	t.sides = append(slices.Clip(t.sides), side{other.kernel, from, to})
+	return t
+}
+
+// runSides runs one share of the sides.
+func (t *Task) runSides(buffers []unsafe.Pointer, scratch *machine.Scratch, share, shares int) {
+	for _, s := range t.sides {
+		start := func(share int) int {
+			return int(math.Round(float64(s.kernel.Points()) * min(max((float64(share)/float64(shares)-s.from)/(s.to-s.from), 0), 1)))
+		}
+		if first, end := start(share), start(share+1); first < end {
+			s.kernel.Run(buffers, scratch, first, end-first)
+		}
+	}
 }
 
 // Shared reports whether the task may use more than one thread.
@@ -47,7 +87,7 @@ func (t Task) Shared() bool { return t.threads > 1 }
 
 // Job runs tasks, one at a time. The zero value is ready.
 type Job struct {
-	task    Task
+	task    *Task
 	ctx     context.Context
 	buffers []unsafe.Pointer
 	shares  []share
@@ -61,8 +101,9 @@ type Job struct {
 // part of each kernel's result, which the next kernel then finds in its cache. It
 // takes them from the front; others that have run out take them from the back.
 type share struct {
-	chunks atomic.Uint64 // the first in the low half, and the end in the high
-	_      cpu.CacheLinePad
+	chunks          atomic.Uint64 // the first in the low half, and the end in the high
+	column, columns int           // its part of each row
+	_               cpu.CacheLinePad
 }
 
 func (s *share) take(front bool) (int, bool) {
@@ -81,21 +122,25 @@ func (s *share) take(front bool) (int, bool) {
 }
 
 // Run computes all points of the task, unless ctx ends first.
-func (j *Job) Run(ctx context.Context, task Task, buffers []unsafe.Pointer) error {
+func (j *Job) Run(ctx context.Context, task *Task, buffers []unsafe.Pointer) error {
 	points := task.kernel.Points()
 	if task.chunk >= points {
+		task.runSides(buffers, &j.scratch, 0, 1)
 		task.kernel.Run(buffers, &j.scratch, 0, points)
 		return ctx.Err()
 	}
 	j.task, j.ctx, j.buffers = task, ctx, buffers
 	j.helpers = recruit(j.helpers[:0], task.threads-1)
-	threads, chunks := len(j.helpers)+1, (points+task.chunk-1)/task.chunk
+	threads, width := len(j.helpers)+1, cmp.Or(task.width, points)
 	if cap(j.shares) < threads {
 		j.shares = make([]share, threads)
 	}
 	j.shares = j.shares[:threads]
 	for i := range j.shares {
-		j.shares[i].chunks.Store(uint64(chunks*(i+1)/threads)<<32 | uint64(chunks*i/threads))
+		s := &j.shares[i]
+		s.column = width * i / threads
+		s.columns = width*(i+1)/threads - s.column
+		s.chunks.Store(uint64((points/width*s.columns+task.chunk-1)/task.chunk) << 32)
 	}
 	for i, w := range j.helpers {
 		w.offer(j, i+1)
@@ -104,21 +149,31 @@ func (j *Job) Run(ctx context.Context, task Task, buffers []unsafe.Pointer) erro
 	for _, w := range j.helpers {
 		w.dismiss()
 	}
-	j.ctx = nil
+	j.task, j.ctx = nil, nil
 	return ctx.Err()
 }
 
 // work computes a thread's own share, and then what is left of the others.
 func (j *Job) work(thread int, scratch *machine.Scratch) {
 	kernel, size := j.task.kernel, j.task.chunk
+	width := cmp.Or(j.task.width, kernel.Points())
 	for i := range j.shares {
-		share := &j.shares[(thread+i)%len(j.shares)]
+		number := (thread + i) % len(j.shares)
+		share := &j.shares[number]
 		for j.ctx.Err() == nil {
 			chunk, ok := share.take(i == 0)
 			if !ok {
 				break
 			}
-			kernel.Run(j.buffers, scratch, chunk*size, min(size, kernel.Points()-chunk*size))
+			if chunk == 0 {
+				j.task.runSides(j.buffers, scratch, number, len(j.shares))
+			}
+			for at, end := chunk*size, min((chunk+1)*size, kernel.Points()/width*share.columns); at < end; {
+				row, column := at/share.columns, at%share.columns
+				count := min(end-at, share.columns-column)
+				kernel.Run(j.buffers, scratch, row*width+share.column+column, count)
+				at += count
+			}
 		}
 	}
 }
