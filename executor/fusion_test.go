@@ -63,7 +63,7 @@ var layers = []layer{
 	{"convolutions", []int{2, 19, 23, 35}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		x = biasAndReLU(b, mhlo.Convolution(b, x, weights(b, 2, 2, 35, 70), nil, nil))
 		return biasAndReLU(b, mhlo.Convolution(b, x, weights(b, 3, 3, 70, 21), []int{2, 1}, [][2]int{{0, 1}, {0, 0}}))
-	}, []string{"pad", "convolution", "convolution"}}, // the first fills the border alone
+	}, []string{"convolution", "convolution"}}, // the first stores into the padded image
 	{"depthwise", []int{1, 30, 29, 100}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		return biasAndReLU(b, builder.Create(b, &mhlo.ConvolutionOp{
 			LHS: x, RHS: weights(b, 3, 3, 1, 100), Dimensions: mhlo.ChannelsLast(2), FeatureGroupCount: 100, BatchGroupCount: 1,
