@@ -19,7 +19,7 @@ import (
 )
 
 func TestCommunicationGivesTensorFlowsIR(t *testing.T) {
-	passtest.Suite{MinRun: 10, Accepts: map[string]string{
+	passtest.Suite{MinRun: 12, Accepts: map[string]string{
 		"inside_case": "the token is threaded through mhlo.case as through mhlo.if",
 	}}.Corpus(t, "xla-legalize-tf-communication")
 }

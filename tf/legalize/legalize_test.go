@@ -66,11 +66,11 @@ func TestUnsupported(t *testing.T) {
 
 // TestPassCorpus requires the dialects that TensorFlow leaves, and its results.
 func TestPassCorpus(t *testing.T) {
-	passtest.Suite{MinRun: 9, Check: func(t *testing.T, want, got *ir.ModuleOp) {
+	passtest.Suite{MinRun: 10, Check: func(t *testing.T, want, got *ir.ModuleOp) {
 		t.Helper()
 		assert.NotContains(t, ir.Text(got), `"tf.`)
 		assert.Equal(t, strings.Contains(ir.Text(want), "chlo."), strings.Contains(ir.Text(got), "chlo."))
-		if targets := regexp.MustCompile(`@\w+\(%[^:]*\)|-> tensor<.*>`); strings.Contains(ir.Text(want), "@SPMD") { // one device cannot run them
+		if targets := regexp.MustCompile(`@\w+\(%[^:]*\)|-> tensor<.*>`); strings.Contains(ir.Text(want), "@SPMD") { // a lone border has no one result
 			assert.Equal(t, targets.FindAllString(ir.Text(want), -1), targets.FindAllString(ir.Text(got), -1))
 		} else {
 			passtest.Runner{}.SameBehaviour(t, want, got)

@@ -22,7 +22,11 @@ var _ = rewrite.RegisterOptionalCanonicalizations(Patterns()...)
 // Patterns returns the canonicalizations of the tf, tf_executor and tf_device dialects.
 func Patterns() []rewrite.Pattern {
 	return slices.Concat(
-		foldPatterns(), identityPatterns(), algebraPatterns(), layoutPatterns(), successorPatterns(),
+		Folds(), algebraPatterns(), layoutPatterns(), successorPatterns(),
 		statePatterns(), controlPatterns(), scopePatterns(),
 	)
 }
+
+// Folds returns those of [Patterns] that fold constants and drop arithmetic which changes
+// nothing. TensorFlow applies such in every pass that is made of patterns.
+func Folds() []rewrite.Pattern { return slices.Concat(foldPatterns(), identityPatterns()) }

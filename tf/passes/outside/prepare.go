@@ -11,6 +11,7 @@ import (
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/passes/canonical"
 )
 
 var _ = rewrite.Register(PrepareForExport(), "give shardings and host transfers the forms that a GraphDef holds")
@@ -31,7 +32,7 @@ func PrepareForExport() rewrite.Pass {
 		if exportHostComputes(b, module); b.Err() != nil {
 			return b.Err()
 		}
-		if err := (rewrite.Greedy{HoistConstants: true}).Run(ctx, module); err != nil {
+		if err := (rewrite.Greedy{Patterns: canonical.Folds(), HoistConstants: true}).Run(ctx, module); err != nil {
 			return err
 		}
 		return chainTransfers(module)
