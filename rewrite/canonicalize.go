@@ -56,11 +56,13 @@ func Canonicalize() Pass {
 	})
 }
 
-var _ = RegisterCanonicalizations(
-	For("constant-to-the-right", constantToTheRight).WithBenefit(0).Only(func(info *ir.OpInfo) bool { return info.Has(ir.Commutative) }),
-)
+var _ = RegisterCanonicalizations(ConstantToTheRight())
 
-// constantToTheRight turns c + x into x + c.
+// ConstantToTheRight returns the pattern that turns c + x into x + c, for every commutative op.
+func ConstantToTheRight() Pattern {
+	return For("constant-to-the-right", constantToTheRight).WithBenefit(0).Only(func(info *ir.OpInfo) bool { return info.Has(ir.Commutative) })
+}
+
 func constantToTheRight(op ir.Op, rw *Rewriter) error {
 	if op.NumOperands() != 2 {
 		return rw.Skip("there are not two operands")

@@ -25,16 +25,15 @@ var _ = rewrite.Register(MarkOps(), "mark the ops of clusters that XLA cannot co
 // marked one lose their marks.
 func MarkOps() rewrite.Pass {
 	return rewrite.NewPass("tf-mark-ops-for-outside-compilation", func(ctx context.Context, root ir.Op) error {
-		for _, cluster := range clustersIn(root) {
-			m := marker{soft: cluster.Attr("allow_soft_placement") == ir.BoolAttr(true)}
-			if err := m.inside(cluster); err != nil {
-				return err
-			}
-			markAlongVariants(cluster)
+		var m marker
+		if err := m.visit(root, nil); err != nil {
+			return err
 		}
-		for op := range ir.Walk(root) {
-			if isMarked(op) && runsOnHost(op.ParentOp()) {
-				setExtra(op, MarkAttr, nil)
+		for _, outer := range markAlongVariants(m.spreading) {
+			for op := range ir.Walk(outer) {
+				if op != outer {
+					setExtra(op, MarkAttr, nil)
+				}
 			}
 		}
 		return ctx.Err()
@@ -61,56 +60,59 @@ func Compilable(op ir.Op) bool {
 	if _, asserts := op.(*tf.AssertOp); asserts || op.Info().Dialect() != "tf" {
 		return true
 	}
-	holdsStrings := func(v *ir.Value) bool {
-		return isString(v.Type()) || slices.ContainsFunc(subtypes(v.Type()), isString)
-	}
-	return compilable()[op.OpName()] && !slices.ContainsFunc(op.AllOperands(), holdsStrings) && !slices.ContainsFunc(op.AllResults(), holdsStrings)
+	return compilable()[op.OpName()] && !touches(op, func(t *ir.Type) bool { return isString(t) || slices.ContainsFunc(subtypes(t), isString) })
 }
 
-// marker numbers the marks of one cluster.
+// marker makes the first marks.
 type marker struct {
+	// spreading has the marked ops that have regions or touch variants.
+	spreading []ir.Op
+}
+
+// placement is what counts of the cluster around an op.
+type placement struct {
 	soft  bool
 	marks int
 }
 
-// inside marks what is inside parent, each op after its contents.
-func (m *marker) inside(parent ir.Op) error {
-	for _, region := range parent.AllRegions() {
+// visit marks op after its contents. Where nothing is to be marked, in is nil.
+func (m *marker) visit(op ir.Op, in *placement) error {
+	if isMarked(op) && in != nil && !in.soft {
+		m.spreading = append(m.spreading, op)
+		return nil
+	}
+	within := in
+	if _, ok := op.(*tfdevice.ClusterOp); ok {
+		within = &placement{soft: op.Attr("allow_soft_placement") == ir.BoolAttr(true)}
+	}
+	for _, region := range op.AllRegions() {
 		for _, block := range region.Blocks() {
-			for op := range block.Ops() {
-				if err := m.mark(op); err != nil {
+			for inner := range block.Ops() {
+				if err := m.visit(inner, within); err != nil {
 					return err
 				}
 			}
 		}
 	}
-	return nil
-}
-
-func (m *marker) mark(op ir.Op) error {
-	if !m.soft && isMarked(op) {
+	if in == nil {
 		return nil
 	}
-	if err := m.inside(op); err != nil || Compilable(op) {
-		return err
+	if !Compilable(op) {
+		if !in.soft {
+			return ir.Errorf(op, "XLA cannot compile the op; allow_soft_placement on its cluster would run it on the host")
+		}
+		setExtra(op, MarkAttr, ir.StringAttr("auto"+strconv.Itoa(in.marks)))
+		in.marks++
 	}
-	if !m.soft {
-		return ir.Errorf(op, "XLA cannot compile the op; allow_soft_placement on its cluster would run it on the host")
+	if isMarked(op) && (len(op.AllRegions()) > 0 || touches(op, tf.IsVariant)) {
+		m.spreading = append(m.spreading, op)
 	}
-	setExtra(op, MarkAttr, ir.StringAttr("auto"+strconv.Itoa(m.marks)))
-	m.marks++
 	return nil
 }
 
-// markAlongVariants marks the makers and users of the variants that marked ops touch,
-// since a variant cannot be transferred.
-func markAlongVariants(cluster *tfdevice.ClusterOp) {
-	var pending []ir.Op
-	for op := range ir.Walk(cluster) {
-		if isMarked(op) {
-			pending = append(pending, op)
-		}
-	}
+// markAlongVariants marks the makers and users of the variants that the pending ops touch,
+// since a variant cannot be transferred. It returns them all.
+func markAlongVariants(pending []ir.Op) []ir.Op {
 	mark := func(op ir.Op) {
 		if op != nil && !op.Info().Has(ir.Terminator) && !runsOnHost(op) {
 			setExtra(op, MarkAttr, ir.StringAttr("auto"))
@@ -134,4 +136,5 @@ func markAlongVariants(cluster *tfdevice.ClusterOp) {
 			}
 		}
 	}
+	return pending
 }

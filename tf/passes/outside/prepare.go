@@ -32,7 +32,7 @@ func PrepareForExport() rewrite.Pass {
 		if exportHostComputes(b, module); b.Err() != nil {
 			return b.Err()
 		}
-		if err := (rewrite.Greedy{Patterns: canonical.Folds(), HoistConstants: true}).Run(ctx, module); err != nil {
+		if err := (rewrite.Greedy{Patterns: append(canonical.Folds(), rewrite.ConstantToTheRight()), HoistConstants: true}).Run(ctx, module); err != nil {
 			return err
 		}
 		return chainTransfers(module)

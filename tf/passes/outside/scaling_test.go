@@ -44,7 +44,7 @@ func BenchmarkScaling(b *testing.B) {
 			%%v%[2]d = "tf.Lookup"(%%a%[2]d) $H : ($D) -> $V`
 		transfer = `%%a%[2]d = "tf._XlaHostComputeMlir"(%%v%[1]d) {send_key = "s%[2]d", recv_key = "r%[2]d"} : ($V) -> $V
 			%%v%[2]d = "tf.Neg"(%%a%[2]d) : ($V) -> $V`
-		shards = `%%a%[2]d = "tf.XlaSpmdFullToShardShape"(%%v%[1]d) {manual_sharding = ""} : ($V) -> $V
+		mixed = `%%a%[2]d = "tf.XlaSpmdFullToShardShape"(%%v%[1]d) {manual_sharding = ""} : ($V) -> $V
 			%%b%[2]d = "tf.Record"(%%a%[2]d) : ($V) -> $V
 			%%v%[2]d = "tf.Neg"(%%b%[2]d) : ($V) -> $V`
 	)
@@ -59,7 +59,7 @@ func BenchmarkScaling(b *testing.B) {
 		{"extract-dynamic", dynamic, outside.Extract(), inCluster},
 		{"prepare", transfer, outside.PrepareForExport(), inFunction},
 		{"communication", transfer, legalize.Communication(), inFunction},
-		{"legalize", shards, legalize.Pass(), inFunction},
+		{"legalize", mixed, legalize.Pass(), inFunction},
 	} {
 		b.Run(c.name+"/deep", func(b *testing.B) { passtest.Scaling(b, c.pass, repeated(c.step, true, c.wrap)) })
 		b.Run(c.name+"/wide", func(b *testing.B) { passtest.Scaling(b, c.pass, repeated(c.step, false, c.wrap)) })

@@ -33,3 +33,9 @@ func isOpen(t *ir.Type) bool {
 }
 
 func hasDynamicResults(op ir.Op) bool { return slices.ContainsFunc(op.AllResults(), isDynamic) }
+
+// touches reports whether an operand or result of op has a type that is wanted.
+func touches(op ir.Op, wanted func(*ir.Type) bool) bool {
+	has := func(v *ir.Value) bool { return wanted(v.Type()) }
+	return slices.ContainsFunc(op.AllOperands(), has) || slices.ContainsFunc(op.AllResults(), has)
+}
