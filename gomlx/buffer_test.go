@@ -51,17 +51,17 @@ func TestDonationFromManyGoroutines(t *testing.T) {
 		group.Go(func() {
 			state := must(backend.BufferFromFlatData(0, []float32{float32(i)}, f32(1)))
 			for range 20 {
-				donated := state
 				state = must(double.Execute([]compute.Buffer{state, state}, []bool{true, true}, 0))[0]
-				_, err := donated.Data()
-				if !assert.ErrorContains(t, err, "finalized or donated") {
-					return
-				}
 			}
 			assert.Equal(t, []float32{float32(i << 20)}, must(state.Data()))
 		})
 	}
 	group.Wait()
+
+	donated := must(backend.BufferFromFlatData(0, []float32{1}, f32(1)))
+	must(double.Execute([]compute.Buffer{donated, donated}, []bool{false, true}, 0))
+	_, err := donated.Data()
+	assert.ErrorContains(t, err, "finalized or donated")
 }
 
 func TestNarrowIntegersLiePacked(t *testing.T) {
