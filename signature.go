@@ -66,3 +66,17 @@ func describe(specs []TensorSpec) string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+// InputNames returns the names of the inputs, in order.
+func (s Signature) InputNames() []string { return namesOf(s.Inputs) }
+
+// OutputNames returns the names of the outputs, in order.
+func (s Signature) OutputNames() []string { return namesOf(s.Outputs) }
+
+func namesOf(specs []TensorSpec) []string {
+	names := make([]string, len(specs))
+	for i, spec := range specs {
+		names[i] = spec.Name
+	}
+	return names
+}

@@ -30,6 +30,7 @@ type Source struct {
 	entries  []entry
 
 	store       *tf.Store
+	assets      map[string]string
 	initializer string // the function that fills the store, if there is one
 	initialized func() error
 }
@@ -77,7 +78,7 @@ func (s *Source) readTensorFlow(fsys fs.FS, name string) error {
 		}
 		return specs
 	}
-	s.module, s.store = model.Module, tf.NewStore(model.Assets)
+	s.module, s.assets, s.store = model.Module, model.Assets, tf.NewStore(model.Assets)
 	if model.Initializer != nil {
 		s.initializer = model.Initializer.Name
 	}

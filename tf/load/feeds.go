@@ -62,12 +62,13 @@ func (im *importer) placeholders() (names []string) {
 	return names
 }
 
-// sinks returns the nodes whose outputs nothing uses, but for those known to have none.
+// sinks returns the nodes whose outputs nothing uses, but for those known to have none,
+// and those that others wait for because of their effects.
 func (im *importer) sinks() (names []string) {
 	used := map[*pb.Node]bool{}
 	for _, node := range im.graph.nodes {
 		for _, input := range node.GetInput() {
-			if e, err := im.graph.tensor(input); err == nil {
+			if e, err := im.graph.edge(input); err == nil && (!e.control || hasEffects(e.from)) {
 				used[e.from] = true
 			}
 		}
@@ -86,6 +87,11 @@ func (im *importer) sinks() (names []string) {
 		return slices.DeleteFunc(names, func(name string) bool { return !functionResult.MatchString(name) })
 	}
 	return names
+}
+
+func hasEffects(node *pb.Node) bool {
+	info, defined := ir.LookupOp("tf." + node.GetOp())
+	return defined && !info.Has(ir.Pure)
 }
 
 var functionResult = regexp.MustCompile(`^Identity(_\d+)?$`)
