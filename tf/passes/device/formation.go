@@ -124,7 +124,10 @@ func groupByDevice(s *schedule) {
 			outsiders := slices.DeleteFunc(slices.Clone(predecessors), func(p int) bool { return draftOf[p] == d })
 			group := s.groups[d.index]
 			overtakes := slices.ContainsFunc(s.follows[i], func(p int) bool { return p > group[len(group)-1] })
-			d.open = !overtakes && !slices.Contains(g.openBehind(outsiders), d)
+			if overtakes || slices.Contains(g.openBehind(outsiders), d) {
+				d.open = false
+				d.needs = g.openBehind(group[:1]) // or each search would go back through all closed drafts
+			}
 		}
 		if d == nil || !d.open {
 			d = &draft{index: len(s.groups)}
