@@ -54,7 +54,8 @@ func TestConvertToDot(t *testing.T) {
 		}))
 		got := invoke(t, "", "convert", "--to=dot", "--stage="+stage, "--in", in, "../../testdata/tf2")
 		require.Equal(t, exitOK, got.status, got.stderr)
-		assert.Regexp(t, "(?s)^digraph .*"+want+".*<b>product ", got.stdout)
+		assert.Regexp(t, "(?s)^digraph .*<b>product ", got.stdout)
+		assert.Contains(t, got.stdout, want)
 	}
 	assert.Contains(t, invoke(t, "", "convert", "--to=dot", "--stage=fused", "../../testdata/tf2").stderr, `input "x"`)
 	assert.Equal(t, exitUsage, invoke(t, "", "convert", "--to=tf", "--stage=fused", "../../testdata/tf2").status)
