@@ -106,7 +106,7 @@ func (c *compiler) firstLane(op vectorOp, v register, to operand) {
 
 func (c *compiler) loadByLane(o *operation) {
 	a, read, spread := o.Access, loadL, vmovups
-	if c.elementSize(o.stream) == 1 {
+	if c.ElementSize(o.stream) == 1 {
 		read = loadB
 	}
 	lanes := a.Lanes
@@ -149,7 +149,7 @@ func (c *compiler) store(o *operation) {
 
 func (c *compiler) storeByLane(o *operation) {
 	a, write := o.Access, storeL
-	if c.elementSize(o.stream) == 1 {
+	if c.ElementSize(o.stream) == 1 {
 		write = storeB
 	}
 	c.vector(vmovupsStore, o.args[0].reg, unused, c.staging)

@@ -3,6 +3,7 @@ package amd64
 import (
 	"encoding/binary"
 
+	"github.com/tfir/tfir/executor/internal/codegen"
 	"github.com/tfir/tfir/executor/internal/loop"
 )
 
@@ -41,36 +42,23 @@ func inRegister(r register) operand { return operand{kind: direct, reg: r} }
 
 func at(base register, disp int) operand { return operand{kind: based, reg: base, disp: int32(disp)} }
 
-// assembler encodes instructions, and the constants that follow them in memory.
+// assembler encodes instructions.
 type assembler struct {
-	code       []byte
-	pool       []byte
-	poolOffset map[string]int32
-	poolUses   []int // where code has a displacement that is still relative to the pool
+	code     []byte
+	poolUses []int // where code has a displacement that is still relative to the pool
 }
 
-// constant returns an operand that holds data, aligned for a vector.
-func (a *assembler) constant(data []byte) operand {
-	offset, ok := a.poolOffset[string(data)]
-	if !ok {
-		if a.poolOffset == nil {
-			a.poolOffset = map[string]int32{}
-		}
-		offset = int32(len(a.pool))
-		a.poolOffset[string(data)] = offset
-		a.pool = append(append(a.pool, data...), make([]byte, loop.Align(len(data))-len(data))...)
-	}
-	return operand{kind: pooled, disp: offset}
-}
+// leave clears the upper lanes, which would slow Go's SSE code, and returns.
+func (a *assembler) leave() { a.bytes(0xc5, 0xf8, 0x77, 0xc3) }
 
 // finish returns the code followed by its constants.
-func (a *assembler) finish() []byte {
-	a.align(loop.Alignment)
+func (a *assembler) finish(pool []byte) []byte {
+	a.Align(loop.Alignment)
 	for _, use := range a.poolUses {
 		disp := a.code[use:]
 		binary.LittleEndian.PutUint32(disp, binary.LittleEndian.Uint32(disp)+uint32(len(a.code)-use-4))
 	}
-	return append(a.code, a.pool...)
+	return append(a.code, pool...)
 }
 
 func (a *assembler) bytes(b ...byte) { a.code = append(a.code, b...) }
@@ -186,35 +174,27 @@ func (a *assembler) set(rm operand, n int) {
 	a.scalar(storeQ, rcx, rm)
 }
 
-// condition is when a jump is taken, by its opcode.
-type condition string
-
-const (
-	always     condition = "\xe9"
-	ifBelow    condition = "\x0f\x82"
-	ifNotBelow condition = "\x0f\x83"
-	ifZero     condition = "\x0f\x84"
-	ifNotZero  condition = "\x0f\x85"
-)
-
-// label is a place in the code. A jump is known by the label just after it.
-type label int
-
-func (a *assembler) here() label { return label(len(a.code)) }
-
-// jump emits a jump that [assembler.aim] has yet to give a target.
-func (a *assembler) jump(when condition) label {
-	a.code = append(a.code, when...)
-	a.int32(0)
-	return a.here()
+var jumps = [...]string{
+	codegen.Always:     "\xe9",
+	codegen.IfBelow:    "\x0f\x82",
+	codegen.IfNotBelow: "\x0f\x83",
+	codegen.IfZero:     "\x0f\x84",
+	codegen.IfNotZero:  "\x0f\x85",
 }
 
-func (a *assembler) aim(jump, target label) {
+func (a *assembler) Here() codegen.Label { return codegen.Label(len(a.code)) }
+
+func (a *assembler) Jump(when codegen.Condition) codegen.Label {
+	a.code = append(a.code, jumps[when]...)
+	a.int32(0)
+	return a.Here()
+}
+
+func (a *assembler) Aim(jump, target codegen.Label) {
 	binary.LittleEndian.PutUint32(a.code[jump-4:], uint32(target-jump))
 }
 
-// align pads with no-ops to a multiple of n bytes.
-func (a *assembler) align(n int) {
+func (a *assembler) Align(n int) {
 	nops := [...]string{
 		"\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00", "\x66\x0f\x1f\x44\x00\x00",
 		"\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00",

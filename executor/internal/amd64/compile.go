@@ -6,9 +6,7 @@
 package amd64
 
 import (
-	"encoding/binary"
-	"unsafe"
-
+	"github.com/tfir/tfir/executor/internal/codegen"
 	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/regalloc"
 )
@@ -19,112 +17,50 @@ var (
 	AVX512 = loop.Target{Name: "avx512", Lanes: 16, Registers: 32, Cache: 1 << 20, HasScale: true}
 )
 
-// compiler holds the state of one function's translation.
+// compiler is the [codegen.Emitter] of one function.
 type compiler struct {
 	assembler
-	fn    *loop.Func
-	lanes int
-	wide  bool // AVX-512
-
-	frame   int     // bytes of scratch memory handed out so far
-	staging operand // one vector of it, for moving lanes one at a time
-	pointers
-
-	allocation regalloc.Allocation
-	constants  map[loop.Value]uint32
-	slots      map[loop.Value]operand // where spilled values live
-
-	open  []opened
-	exits []label
+	*codegen.Unit
+	fn      *loop.Func
+	lanes   int
+	wide    bool    // AVX-512
+	staging operand // one vector of scratch memory, for moving lanes one at a time
 }
 
 // Compile returns the machine code of f for one of this package's targets.
 func Compile(f *loop.Func, target loop.Target) loop.Object {
-	c := &compiler{
-		fn: f, lanes: target.Lanes, wide: target == AVX512,
-		frame:     loop.Align(int(unsafe.Sizeof(loop.Header{}))),
-		constants: map[loop.Value]uint32{},
-		slots:     map[loop.Value]operand{},
-	}
+	c := &compiler{Unit: codegen.NewUnit(f, target), fn: f, lanes: target.Lanes, wide: target == AVX512}
 	c.code = make([]byte, 0, 8*len(f.Code)+256)
-	for _, in := range f.Code {
-		if in.Op == loop.Const {
-			c.constants[in.Dst] = uint32(in.Imm)
-		}
-	}
-	c.allocation = regalloc.Allocate(f, target.Registers, c.needs)
-	c.staging = c.reserve(loop.Alignment)
-	c.placePointers()
-	for i := range f.Code {
-		if f.Code[i].Op <= loop.End {
-			c.control(i)
-		} else {
-			c.instruction(i)
-		}
-	}
-	for _, exit := range c.exits {
-		c.aim(exit, c.here())
-	}
-	c.bytes(0xc5, 0xf8, 0x77, 0xc3) // vzeroupper; ret
-	return loop.Object{Code: c.finish(), Scratch: c.frame}
+	c.staging = at(rdi, c.Reserve(loop.Alignment))
+	c.Translate(c, generalRegisters)
+	c.leave()
+	return loop.Object{Code: c.finish(c.Pool), Scratch: c.Scratch}
 }
 
-// reserve returns a new part of the scratch memory.
-func (c *compiler) reserve(size int) operand {
-	start := c.frame
-	c.frame += loop.Align(size)
-	return at(rdi, start)
-}
-
-// instruction emits an operation, with the loads and the store of spilled values.
-func (c *compiler) instruction(i int) {
-	in, step := &c.fn.Code[i], &c.allocation.Steps[i]
-	spilled := c.allocation.Spilled
-	if in.Op == loop.Const && spilled[in.Dst] {
-		return
-	}
-	o := operation{Instr: in, stream: c.streams.Of[i], dst: step.Dst, temps: step.Temps}
-	for n, v := range in.Args {
-		switch {
-		case v == 0:
-		case step.Args[n] == regalloc.InMemory:
-			o.args[n] = c.slot(v)
-		default:
-			if o.args[n] = inRegister(step.Args[n]); spilled[v] {
-				c.move(step.Args[n], c.slot(v))
-			}
+func (c *compiler) Operation(in *codegen.Operation) {
+	o := operation{Instr: in.Instr, stream: in.Stream, dst: in.Step.Dst, temps: in.Step.Temps}
+	for n, r := range in.Step.Args {
+		if o.args[n] = inRegister(r); r == regalloc.InMemory {
+			o.args[n] = inSlot(c.SlotOf(in.Args[n]))
 		}
 	}
 	c.operation(&o)
-	if spilled[in.Dst] {
-		c.vector(vmovupsStore, o.dst, unused, c.slot(in.Dst))
-	}
 }
 
-// slot returns where a spilled value lives. A constant needs no slot of its own.
-func (c *compiler) slot(v loop.Value) operand {
-	slot, ok := c.slots[v]
-	if !ok {
-		if bits, constant := c.constants[v]; constant {
-			slot = c.splat(bits)
-		} else {
-			slot = c.reserve(4 * c.lanes)
-		}
-		c.slots[v] = slot
+func (c *compiler) Reload(v register, from codegen.Slot) { c.move(v, inSlot(from)) }
+
+func (c *compiler) Spill(v register, to codegen.Slot) { c.vector(vmovupsStore, v, unused, inSlot(to)) }
+
+func inSlot(s codegen.Slot) operand {
+	if s.Pooled {
+		return operand{kind: pooled, disp: int32(s.Offset)}
 	}
-	return slot
+	return at(rdi, s.Offset)
 }
 
-// table returns a constant vector.
-func (c *compiler) table(lane func(i int) int) operand {
-	data := make([]byte, 0, loop.Alignment)
-	for i := range c.lanes {
-		data = binary.LittleEndian.AppendUint32(data, uint32(lane(i)))
-	}
-	return c.constant(data)
-}
+func (c *compiler) table(lane func(i int) int) operand { return inSlot(c.Table(lane)) }
 
-func (c *compiler) splat(bits uint32) operand { return c.table(func(int) int { return int(bits) }) }
+func (c *compiler) splat(bits uint32) operand { return inSlot(c.Splat(bits)) }
 
 // vector emits op on whole vectors of the target.
 func (c *compiler) vector(op vectorOp, reg, second register, rm operand, immediate ...byte) {

@@ -44,8 +44,7 @@ var simpleOps = map[loop.Op]struct {
 	loop.ToInt:   {vcvttps2dq, first},
 }
 
-// needs says what [compiler.operation] relies on for each instruction.
-func (c *compiler) needs(in *loop.Instr) regalloc.Needs {
+func (c *compiler) Needs(in *loop.Instr) regalloc.Needs {
 	switch in.Op {
 	case loop.Load, loop.Gather, loop.Store:
 		return regalloc.Needs{Temps: c.accessTemps(in)}
@@ -79,10 +78,8 @@ func (c *compiler) operation(o *operation) {
 	case loop.Lane:
 		c.move(o.dst, c.table(func(i int) int { return i }))
 	case loop.Index:
-		c.copyInteger(c.staging, c.homes[o.stream])
+		c.copyInteger(c.staging, integer(c.Homes[o.stream]))
 		c.vector(vbroadcastss, o.dst, unused, c.staging)
-	case loop.While:
-		c.leaveUnless(x.reg)
 	case loop.Copy, loop.Assign:
 		c.move(o.dst, x)
 	case loop.MulAdd, loop.MulSub, loop.SubMul:
@@ -113,6 +110,9 @@ func (c *compiler) operation(o *operation) {
 	case loop.Swap:
 		c.swap(o.dst, x, o.Imm)
 	default:
+		if _, ok := simpleOps[o.Op]; !ok {
+			panic("amd64: no instruction for " + o.Op.String())
+		}
 		if o.Args[1] == 0 {
 			x, y = inRegister(unused), x
 		} else if x.kind != direct {
@@ -178,7 +178,7 @@ func (c *compiler) compare(op vectorOp, dst register, x, y operand, predicate ..
 // bound returns which operand of a Max or Min is a constant other than NaN and -0.
 func (c *compiler) bound(in *loop.Instr) (int, bool) {
 	for n, v := range in.Args[:2] {
-		if bits, ok := c.constants[v]; ok && bits != 1<<31 && !math.IsNaN(float64(math.Float32frombits(bits))) {
+		if bits, ok := c.Constants[v]; ok && bits != 1<<31 && !math.IsNaN(float64(math.Float32frombits(bits))) {
 			return n, true
 		}
 	}
@@ -196,7 +196,7 @@ func (c *compiler) extreme(o *operation) {
 	switch n, bounded := c.bound(o.Instr); {
 	case bounded:
 		c.vector(op, o.dst, o.args[n].reg, o.args[1-n])
-		if o.Op == loop.Max && c.constants[o.Args[n]] == 0 {
+		if o.Op == loop.Max && c.Constants[o.Args[n]] == 0 {
 			c.vector(vaddps, o.dst, o.dst, c.splat(0)) // turns -0 into +0
 		}
 	case c.wide:

@@ -54,6 +54,7 @@ func Load(kernels ...*Kernel) error {
 	var code []byte
 	for _, k := range kernels {
 		code = append(code, k.object.Code...)
+		code = append(code, make([]byte, loop.Align(len(code))-len(code))...)
 	}
 	memory, err := mapExecutable(code)
 	if err != nil {
@@ -63,7 +64,7 @@ func Load(kernels ...*Kernel) error {
 	runtime.AddCleanup(shared, unmap, memory)
 	for _, k := range kernels {
 		k.entry, k.image = &memory[0], shared
-		memory, k.object.Code = memory[len(k.object.Code):], nil
+		memory, k.object.Code = memory[loop.Align(len(k.object.Code)):], nil
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 type Needs struct {
 	Temps  int   // registers of its own, distinct from its operands and result
 	Memory uint8 // bit i says that operand i may be in memory; at most one will be
+	Apart  uint8 // bit i says that a new result may not take the register of operand i
 }
 
 // InMemory is the register of an operand that is to be read from its slot.
@@ -121,6 +122,16 @@ func repeated(in *loop.Instr, n, memory int) int {
 	return -1
 }
 
+// mayOverwrite reports whether the result of instruction i may take the register of its operand v.
+func (a *allocator) mayOverwrite(i int, v loop.Value) bool {
+	for n, arg := range a.code[i].Args {
+		if arg == v && a.needs[i].Apart&(1<<n) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // demand returns how many registers instruction i needs beyond the live values'.
 func (a *allocator) demand(i int) int {
 	in, memory := &a.code[i], a.memoryOperand(i)
@@ -129,9 +140,9 @@ func (a *allocator) demand(i int) int {
 		switch {
 		case n == memory || repeated(in, n, memory) >= 0:
 		case a.Spilled[v]:
-			demand, reusable = demand+1, true
+			demand, reusable = demand+1, reusable || a.mayOverwrite(i, v)
 		case a.lives[v].end == i:
-			reusable = true
+			reusable = reusable || a.mayOverwrite(i, v)
 		}
 	}
 	if in.Dst != 0 && !reusable {
@@ -196,7 +207,7 @@ func (a *allocator) assign() {
 			default:
 				step.Args[n] = home[v]
 			}
-			if r := step.Args[n]; r != InMemory && (v == in.Dst || !updates(in) && released[i]&(1<<r) != 0) {
+			if r := step.Args[n]; r != InMemory && (v == in.Dst || !updates(in) && released[i]&(1<<r) != 0 && a.mayOverwrite(i, v)) {
 				step.Dst = r
 			}
 		}
