@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/tfir/tfir"
 	"github.com/tfir/tfir/tensor"
+	"github.com/tfir/tfir/tensor/npz"
 )
 
 // benchReport is what bench --json prints.
@@ -19,6 +21,7 @@ type benchReport struct {
 	MedianNS      float64       `json:"median_ns"`
 	FirstResultNS int64         `json:"first_result_ns"`
 	Runs          int           `json:"runs"`
+	ReplayMeanNS  float64       `json:"replay_mean_ns,omitempty"`
 	Steps         []profileStep `json:"steps,omitempty"`
 	Ceilings      *ceilings     `json:"ceilings,omitempty"`
 }
@@ -28,6 +31,7 @@ type benchFlags struct {
 	seconds       float64
 	json, profile bool
 	dump          string
+	replay        []string
 }
 
 func benchCommand() *cobra.Command {
@@ -49,6 +53,7 @@ func benchCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print the figures as JSON")
 	cmd.Flags().BoolVar(&flags.profile, "profile", false, "also print what each step costs")
 	cmd.Flags().StringVar(&flags.dump, "dump", "", "write the fused program and its loop IR to `FILE`")
+	cmd.Flags().StringSliceVar(&flags.replay, "replay", nil, "also run once on each of these .npz `files`, and print the mean time")
 	return cmd
 }
 
@@ -78,6 +83,9 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 
 	duration := time.Duration(f.seconds * float64(time.Second))
 	report.MedianNS, report.Runs, err = measure(duration, func() error { return model.RunInto(ctx, outputs, inputs) })
+	if err == nil && len(f.replay) > 0 {
+		report.ReplayMeanNS, err = replay(ctx, model, f.replay)
+	}
 	if err == nil && f.profile {
 		report.Steps, err = profile(ctx, model, inputs)
 	}
@@ -98,8 +106,32 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 	}
 	fmt.Fprintf(stdout, "median        %s\nfirst result  %s\nruns          %d\nback end      %s\n",
 		timeText(report.MedianNS), timeText(float64(report.FirstResultNS)), report.Runs, model.Backend())
+	if len(f.replay) > 0 {
+		fmt.Fprintf(stdout, "replay mean   %s\n", timeText(report.ReplayMeanNS))
+	}
 	printCeilings(stdout, report.Ceilings)
 	return printProfile(stdout, report.Steps)
+}
+
+// replay returns the mean time of one run on each file's inputs. Unlike a median of
+// like runs, it counts the compiling that new sizes bring.
+func replay(ctx context.Context, model *tfir.Model, files []string) (meanNS float64, err error) {
+	var total time.Duration
+	for _, file := range files {
+		inputs, err := npz.ReadFile(file)
+		if err == nil {
+			err = narrowInputs(inputs, model.Signature())
+		}
+		start := time.Now()
+		if err == nil {
+			_, err = model.Run(ctx, inputs)
+		}
+		if err != nil {
+			return 0, fmt.Errorf("replaying %s: %w", file, err)
+		}
+		total += time.Since(start)
+	}
+	return float64(total) / float64(len(files)), nil
 }
 
 const (

@@ -87,17 +87,21 @@ func (f *runFlags) load(path string, inputs tfir.Tensors) (*tfir.Model, error) {
 	if err == nil {
 		err = f.nameInput(inputs, model.Signature())
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = narrowInputs(inputs, model.Signature())
 	}
-	for _, spec := range model.Signature().Inputs {
+	return model, err
+}
+
+func narrowInputs(inputs tfir.Tensors, signature tfir.Signature) (err error) {
+	for _, spec := range signature.Inputs {
 		if given := inputs[spec.Name]; given != nil {
 			if inputs[spec.Name], err = narrow(given, spec.DType); err != nil {
-				return nil, fmt.Errorf("input %q: %w", spec.Name, err)
+				return fmt.Errorf("input %q: %w", spec.Name, err)
 			}
 		}
 	}
-	return model, nil
+	return nil
 }
 
 // narrow converts NumPy's default types, float64 and int64, to the 32 bits that a

@@ -121,6 +121,18 @@ func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	assert.Len(t, entries, 1)
 }
 
+func TestBenchReplaysOtherInputs(t *testing.T) {
+	rows := func(n int) string { return inputFile(t, "x", tensor.Zeros(tensor.F64, n, 3)) }
+	got := invoke(t, "", "bench", "--in", rows(4), "--seconds", "0", "--replay", rows(1)+","+rows(2), "--json", savedModel)
+	var report map[string]float64
+	require.NoError(t, json.Unmarshal([]byte(got.stdout), &report), got.stderr)
+	assert.Contains(t, report, "replay_mean_ns")
+
+	misfit := inputFile(t, "z", tensor.Scalar(1.0))
+	got = invoke(t, "", "bench", "--in", rows(4), "--seconds", "0", "--replay", misfit, savedModel)
+	assert.Contains(t, got.stderr, "replaying "+misfit+`: there is no input "z"`)
+}
+
 func TestBenchReports(t *testing.T) {
 	in := inputFile(t, "x", tensor.Zeros(tensor.F32, 4, 3))
 	got := invoke(t, "", "bench", "--in", in, "--seconds", "0.01", "--json", savedModel)
