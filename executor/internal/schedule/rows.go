@@ -6,33 +6,44 @@ import (
 )
 
 // rows is the schedule whose lanes run along a reduced axis. A point of its grid
-// is one row, which it passes over once for each reduction and, if the result has
-// the row's axes, once more to store it. The row stays in cache between passes.
+// is a few rows, which it passes over once for each reduction and, if the result has
+// the row's axes, once more to store them. They stay in cache between passes.
+//
+// A pass cannot start until the lanes of the one before are combined. Taking rows
+// side by side fills that wait.
 type rows struct {
 	writer
 	nest   *nest.Nest
 	target loop.Target
 	along  int       // the axis of the lanes
 	row    nest.Axes // the reduced axes
+	down   int       // the axis along which rows lie side by side, or none
+	height int       // how many do
 	passes []*nest.Expr
 
-	reduced        map[*nest.Expr]loop.Value
+	reduced        []map[*nest.Expr]loop.Value // for each row of the point
 	stashes        map[*nest.Expr]*stash
 	pass, heaviest int
 }
 
-// stash is a row of scratch memory that saves computing an expression again.
+// stash is scratch memory that saves computing an expression of the rows again.
 type stash struct {
 	buffer int
 	pass   int // the one that fills it
 }
 
 func planRows(n *nest.Nest, target loop.Target, along int) *rows {
-	r := &rows{nest: n, target: target, along: along, passes: n.Reductions()}
+	r := &rows{nest: n, target: target, along: along, down: none, height: 1, passes: n.Reductions()}
 	if len(r.passes) > 0 {
 		r.row = r.passes[0].Over
 	}
 	r.passes = append(r.passes, n.Value)
+	if outer := (n.Space &^ r.row).List(); len(outer) > 0 {
+		// Several passes want their rows to stay in the first cache.
+		const nearElements = 2048
+		r.down = outer[len(outer)-1]
+		r.height = max(1, min(chains(target), n.Sizes[r.down], nearElements/n.Count(r.row)))
+	}
 	return r
 }
 
@@ -66,22 +77,36 @@ func (r *rows) cycles() float64 {
 
 func (r *rows) lower() (*Kernel, error) {
 	r.writer = newWriter(r.nest, r.target)
-	r.reduced = map[*nest.Expr]loop.Value{}
 	r.planStashes()
-	r.loops(r.Parallel, (r.nest.Space &^ r.row).List(), func() {
-		last := len(r.passes) - 1
-		for r.pass = 0; r.pass < last; r.pass++ {
-			r.reduce(r.passes[r.pass])
+	r.loops(r.Parallel, without(r.nest.Space&^r.row, r.down).List(), func() {
+		if r.down == none {
+			r.point(1)
+			return
 		}
-		store := func(_ int, v *vector, _ int) { r.Store(v.access(0, r.nest.Out), v.value(r.nest.Value)) }
-		if r.nest.Space&r.row == 0 {
-			store(0, r.vector(0, 1), 1)
-		} else {
-			r.sweep(chains(r.target), store)
-		}
+		r.ParallelBlocks(r.nest.Sizes[r.down], r.height, func(block loop.Affine, height int) {
+			r.at[r.down] = block.Times(r.height)
+			r.point(height)
+		})
 	})
 	fn, err := r.Finish()
 	return &Kernel{Func: fn, Cycles: r.cycles()}, err
+}
+
+func (r *rows) point(height int) {
+	r.reduced = make([]map[*nest.Expr]loop.Value, height)
+	for i := range r.reduced {
+		r.reduced[i] = map[*nest.Expr]loop.Value{}
+	}
+	last := len(r.passes) - 1
+	for r.pass = 0; r.pass < last; r.pass++ {
+		r.reduce(r.passes[r.pass])
+	}
+	store := func(_ cell, v *vector, _ int) { r.Store(v.access(0, r.nest.Out), v.value(r.nest.Value)) }
+	if r.nest.Space&r.row == 0 {
+		r.Interleave(height, func(row int) { store(cell{}, r.vector(row, 0, 1), 1) })
+	} else {
+		r.sweep(ceilDiv(chains(r.target), height), store)
+	}
 }
 
 // planStashes finds the functions of the row that a later pass needs again, and
@@ -102,8 +127,7 @@ func (r *rows) planStashes() {
 				visit(arg, pass)
 			}
 		case first < pass && r.stashes[e] == nil:
-			length := r.nest.Count(r.row) / r.nest.Sizes[r.along] * r.paddedLength()
-			r.stashes[e] = &stash{r.Buffer(loop.Buffer{Role: loop.Scratch, Len: length, Size: 4}), first}
+			r.stashes[e] = &stash{r.Buffer(loop.Buffer{Role: loop.Scratch, Len: r.height * r.stashLength(), Size: 4}), first}
 		}
 	}
 	for pass := range r.passes {
@@ -116,60 +140,77 @@ func (r *rows) paddedLength() int {
 	return ceilDiv(r.nest.Sizes[r.along], r.target.Lanes) * r.target.Lanes
 }
 
-// sweep passes over the row, several vectors at a time. visit is told which of
-// them it has, and how many of its lanes are in the row.
-func (r *rows) sweep(width int, visit func(chain int, v *vector, lanes int)) {
-	lanes := r.target.Lanes
+// stashLength returns what a stash holds of one row.
+func (r *rows) stashLength() int { return r.nest.Count(without(r.row, r.along)) * r.paddedLength() }
+
+// sweep passes over the point's rows, width vectors of each at a time. visit is told
+// which of them it has, and how many of its lanes are in the row.
+func (r *rows) sweep(width int, visit func(c cell, v *vector, lanes int)) {
+	lanes, height := r.target.Lanes, len(r.reduced)
 	r.loops(r.For, without(r.row, r.along).List(), func() {
 		r.unrolled(r.nest.Sizes[r.along], width*lanes, func(first loop.Affine, length int) {
 			r.at[r.along] = first
-			r.Interleave(ceilDiv(length, lanes), func(chain int) {
-				used := min(lanes, length-chain*lanes)
-				r.prefetch(chain * lanes)
-				visit(chain, r.vector(chain*lanes, used), used)
+			r.Interleave(height*ceilDiv(length, lanes), func(chain int) {
+				c := cell{chain % height, chain / height}
+				used := min(lanes, length-c.column*lanes)
+				v := r.vector(c.row, c.column*lanes, used)
+				if 4*c.column*lanes%loop.Alignment == 0 {
+					r.prefetch(v)
+				}
+				visit(c, v, used)
 			})
 		})
 	})
 }
 
-// prefetch has the pass that computes most ask for the row of the result and for the next
-// row of each input, which the other passes would only wait for.
-func (r *rows) prefetch(offset int) {
-	n, outer := r.nest, (r.nest.Space &^ r.row).List()
-	if r.pass != r.heaviest || len(r.passes) < 3 || len(outer) == 0 || n.Bytes() < int64(r.target.Cache) || 4*offset%loop.Alignment != 0 {
+// prefetch has the pass that computes most ask for the result's rows and for the next
+// rows of each input, which the other passes would only wait for.
+func (r *rows) prefetch(v *vector) {
+	n := r.nest
+	if r.pass != r.heaviest || len(r.passes) < 3 || r.down == none || n.Bytes() < int64(r.target.Cache) {
 		return
 	}
-	inner, at := outer[len(outer)-1], r.lanesAt(r.along, offset, 1)
 	if stride(n.Out, r.along) == 1 {
-		r.Prefetch(2, 0, at(0, n.Out).Offset)
+		r.Prefetch(1, 0, v.access(0, n.Out).Offset)
 	}
 	for _, e := range n.Exprs {
-		if e.Kind == nest.Load && e.Axes.Has(inner) && stride(e.Index, r.along) == 1 {
-			r.Prefetch(1, e.Buffer, at(e.Buffer, e.Index.Plus(e.Index.Coef[inner])).Offset)
+		if e.Kind == nest.Load && e.Axes.Has(r.down) && stride(e.Index, r.along) == 1 {
+			r.Prefetch(1, e.Buffer, v.access(e.Buffer, e.Index).Offset.Plus(r.height*e.Index.Coef[r.down]))
 		}
 	}
 }
 
 func (r *rows) reduce(e *nest.Expr) {
-	const width = 4
-	length := r.nest.Sizes[r.along]
-	accs := make([]loop.Accumulator, min(width, ceilDiv(length, r.target.Lanes)))
+	accumulators := 4
+	if e.Args[0].Kind == nest.Load { // nothing else fills the latency of an update
+		accumulators = 8
+	}
+	length, height := r.nest.Sizes[r.along], len(r.reduced)
+	width := min(ceilDiv(accumulators, r.height), ceilDiv(length, r.target.Lanes))
+	accs := make([]loop.Accumulator, height*width)
 	for i := range accs {
 		accs[i] = r.NewAccumulator(r.Bits(e.Bits))
 	}
-	r.sweep(width, func(chain int, v *vector, lanes int) { v.accumulate(e, accs[chain], lanes) })
-	total := accs[0].Final()
-	for _, acc := range accs[1:] {
-		total = r.Op(e.Combine, total, acc.Final())
-	}
-	r.reduced[e] = r.Across(e.Combine, total, min(length, r.target.Lanes))
+	r.sweep(width, func(c cell, v *vector, lanes int) { v.accumulate(e, accs[c.row*width+c.column], lanes) })
+	r.Interleave(height, func(row int) {
+		total := accs[row*width].Final()
+		for _, acc := range accs[row*width+1 : (row+1)*width] {
+			total = r.Op(e.Combine, total, acc.Final())
+		}
+		r.reduced[row][e] = r.Across(e.Combine, total, min(length, r.target.Lanes))
+	})
 }
 
-// vector returns an evaluation for the lanes that start offset from the position.
-func (r *rows) vector(offset, lanes int) *vector {
-	v := &vector{Builder: r.Builder, along: r.along, access: r.lanesAt(r.along, offset, lanes)}
+// vector returns an evaluation for the lanes that start offset from the position, in one
+// of the point's rows.
+func (r *rows) vector(row, offset, lanes int) *vector {
+	inFirstRow := r.lanesAt(r.along, offset, lanes)
+	v := &vector{Builder: r.Builder, along: r.along}
+	v.access = func(buffer int, index loop.Affine) loop.Access {
+		return inFirstRow(buffer, index.Plus(row*stride(index, r.down)))
+	}
 	stashed := func(s *stash) loop.Access {
-		index, step := loop.Var(r.along), r.paddedLength()
+		index, step := loop.Var(r.along).Plus(row*r.stashLength()), r.paddedLength()
 		for axis := range without(r.row, r.along).All() {
 			index.Coef[axis], step = step, step*r.nest.Sizes[axis]
 		}
@@ -181,7 +222,7 @@ func (r *rows) vector(offset, lanes int) *vector {
 		if s := r.stashes[e]; s != nil && s.pass < r.pass {
 			return r.Load(stashed(s))
 		}
-		return r.reduced[e]
+		return r.reduced[row][e]
 	}
 	v.computed = func(e *nest.Expr, value loop.Value) {
 		if s := r.stashes[e]; s != nil {
