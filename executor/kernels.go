@@ -8,14 +8,17 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/executor/internal/schedule"
 	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
 
 // kernels is the machine code of a plan that is being built.
 type kernels struct {
+	target loop.Target
 	byNest map[string]*compiled // the layers of a network are much alike
 	all    []*machine.Kernel
 }
@@ -28,15 +31,29 @@ type compiled struct {
 	pack           *schedule.Pack
 }
 
+// targetFor returns the machine as the kernels of a block will find it.
+func (s settings) targetFor(block *ir.Block) loop.Target {
+	if s.backend == nil {
+		return loop.Target{}
+	}
+	constants := 0
+	for op := range block.Ops() {
+		if fuse.IsConstant(op) && isStatic(op.ResultAt(0).Type()) {
+			constants += min(sizeOf(op.ResultAt(0).Type()), s.backend.Cache)
+		}
+	}
+	target := s.backend.Target
+	target.Threads, target.Resident = s.threads, constants < target.Cache
+	return target
+}
+
 func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 	key := k.String()
 	if c, ok := p.kernels.byNest[key]; ok {
 		p.listing.kernel(k, c.number, nil)
 		return c, nil
 	}
-	target := p.backend.Target
-	target.Threads = p.threads
-	lowered, err := schedule.Lower(k.Nest, target)
+	lowered, err := schedule.Lower(k.Nest, p.kernels.target)
 	if err != nil {
 		return nil, fmt.Errorf("compiling its kernel: %w", err)
 	}

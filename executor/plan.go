@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
@@ -89,17 +91,19 @@ type planner struct {
 	ctx      context.Context
 }
 
-// newPlanner starts a plan with the given arguments.
-func newPlanner(ctx context.Context, params []*ir.Value, s settings) *planner {
+// newPlanner starts a plan for a block, with its arguments and then further ones.
+func newPlanner(ctx context.Context, block *ir.Block, further []*ir.Value, s settings) *planner {
 	p := &planner{plan: &plan{static: true}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
-	for _, param := range params {
+	p.kernels.target = s.targetFor(block)
+	for _, param := range append(slices.Clip(block.Args()), further...) {
 		p.define(param, slot{home: inArgument})
 	}
 	return p
 }
 
 func newPlan(ctx context.Context, fn *ir.FuncOp, s settings) (*plan, error) {
-	p, body := newPlanner(ctx, fn.Args(), s), fn.Body.Entry()
+	body := fn.Body.Entry()
+	p := newPlanner(ctx, body, nil, s)
 	for _, s := range p.divide(body) {
 		if err := ctx.Err(); err != nil {
 			return nil, err

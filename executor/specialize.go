@@ -49,7 +49,7 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 		}
 	}
 	fn.UpdateType()
-	plan, err := p.settings.plan(ctx, fn)
+	plan, err := p.plan(ctx, fn)
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"unsafe"
 
-	"golang.org/x/exp/slices"
-
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
@@ -89,7 +87,7 @@ func (p *planner) planBody(op *mhlo.WhileOp, captures []*ir.Value) (*plan, error
 	if !ok {
 		return p.planRegion(op.Body, captures)
 	}
-	turns := newPlanner(p.ctx, append(slices.Clip(op.Body.Entry().Args()), captures...), p.settings)
+	turns := newPlanner(p.ctx, op.Body.Entry(), captures, p.settings)
 	var outputs []int
 	for _, v := range op.Results {
 		outputs = append(outputs, turns.reserve(v))

@@ -15,6 +15,7 @@ type Target struct {
 	Cache     int  // bytes of cache that one core can count on for itself
 	HasScale  bool // whether the back end has [Scale]
 	Threads   int  // how many may share a kernel; no result depends on it
+	Resident  bool // whether all the program's constants fit one core's cache
 }
 
 // Func is a kernel. Its [Parallel] loops span a grid of points that are

@@ -55,7 +55,7 @@ func planTiles(n *nest.Nest, target loop.Target, along int) *tiling {
 		}
 	}
 	t.cost += float64(vectors)*each + trafficCycles(n)
-	if t.packed != nil && n.Footprint(t.packed) <= target.Cache { // its reading is in the cost of the steps
+	if t.packed != nil && target.Resident { // its reading is in the cost of the steps
 		t.cost -= float64(n.Footprint(t.packed)) / cacheBandwidth
 	}
 	return t
@@ -255,7 +255,7 @@ func (t *tiling) order() []int {
 // in the kernel before; but it must have enough to cover the reading of a panel.
 func (t *tiling) bands() int {
 	const fewestRows, fewestForSmall = 32, 16
-	if !t.panelsOutermost() {
+	if !t.panelsOutermost() || !t.nest.Buffers[t.packed.Buffer].Constant { // else each keeps to the panels that it packed
 		return 1
 	}
 	rows := t.nest.Count(t.nest.Space&^t.packed.Axes) / t.target.Threads

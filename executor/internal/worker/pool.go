@@ -12,8 +12,9 @@ import (
 )
 
 // patience is how long an idle worker spins before it parks: a few times what
-// waking it costs, which bridges the serial steps of a run.
-const patience = 100 * time.Microsecond
+// waking it costs. While a run is under way that has a core for it, it waits longer,
+// through that run's serial steps.
+const patience, patienceInRun = 100 * time.Microsecond, 400 * time.Microsecond
 
 // A worker's state goes round in this order. Only the caller that reserved it
 // makes it idle again, so an offer cannot be mistaken for an earlier one.
@@ -106,10 +107,16 @@ func (w *worker) await(state int32) bool {
 		}
 		if start.IsZero() {
 			start = time.Now()
-		} else if time.Since(start) > patience {
+		} else if waited := time.Since(start); waited > patienceInRun || waited > patience && !isWanted() {
 			return false
 		}
 	}
+}
+
+// isWanted reports whether some run is under way, and cores are left to help it.
+func isWanted() bool {
+	n := callers.Load()
+	return n > 0 && n < cores.Load()
 }
 
 func (w *worker) serve() {
