@@ -1,12 +1,9 @@
 package machine
 
 import (
-	"unsafe"
-
 	"golang.org/x/sys/cpu"
 
 	"github.com/tfir/tfir/executor/internal/amd64"
-	"github.com/tfir/tfir/executor/internal/loop"
 )
 
 func supported() []*Backend {
@@ -20,8 +17,5 @@ func supported() []*Backend {
 	return backends
 }
 
-//go:noescape
-func call(entry *byte, buffers *unsafe.Pointer, scratch *loop.Header)
-
-// Pause tells the processor that the caller is waiting in a loop.
-func Pause()
+// publish has nothing to do: the processor keeps its instruction cache coherent.
+func publish([]byte) {}

@@ -1,4 +1,4 @@
-//go:build !amd64
+//go:build !amd64 && !(arm64 && (linux || (darwin && !ios)))
 
 package machine
 
@@ -9,6 +9,8 @@ import (
 )
 
 func supported() []*Backend { return nil }
+
+func publish([]byte) {}
 
 func call(*byte, *unsafe.Pointer, *loop.Header) { panic("machine: there is no back end to call") }
 

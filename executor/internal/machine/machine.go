@@ -19,6 +19,9 @@ type Backend struct {
 // Backends returns those that work here, fastest first. There are none if the
 // processor has no back end, or the system denies executable memory.
 var Backends = sync.OnceValue(func() []*Backend {
+	if onlySignedCodeRuns() {
+		return nil
+	}
 	probe, err := mapExecutable([]byte{0})
 	if err != nil {
 		return nil
@@ -60,6 +63,7 @@ func Load(kernels ...*Kernel) error {
 	if err != nil {
 		return err
 	}
+	publish(memory)
 	shared := &image{memory}
 	runtime.AddCleanup(shared, unmap, memory)
 	for _, k := range kernels {
