@@ -19,6 +19,7 @@ type evaluation struct {
 	out            []int
 	regions        *regions
 	maxTensorBytes int64
+	threads        kernel.Threads
 }
 
 func (p *planner) addEvaluation(op ir.Op) error {
@@ -29,7 +30,7 @@ func (p *planner) addEvaluation(op ir.Op) error {
 	if err != nil {
 		return err
 	}
-	e := &evaluation{op: op, captures: ir.Captures(op), regions: regions, maxTensorBytes: p.maxTensorBytes}
+	e := &evaluation{op: op, captures: ir.Captures(op), regions: regions, maxTensorBytes: p.maxTensorBytes, threads: worker.Threads(p.threads)}
 	e.in, e.captured = p.operandsOf(op.AllOperands()), p.operandsOf(e.captures)
 	for _, v := range op.AllResults() {
 		e.out = append(e.out, p.define(v, slot{home: inHeap}))
@@ -43,7 +44,7 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 		worker.Leave()
 		defer worker.Enter()
 	}
-	env := ir.NewEnv(ctx)
+	env := ir.NewEnv(kernel.WithThreads(ctx, e.threads))
 	env.SetMaxTensorBytes(e.maxTensorBytes)
 	if e.regions != nil {
 		env = env.Nested(e.regions)

@@ -67,13 +67,13 @@ func withTrailing(t *ir.Type, from, to []int) ([]*ir.Type, error) {
 	return one(withDim(t, t.Rank()-1, to[len(to)-1]))
 }
 
-func (op *FFTOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	switch n := len(op.Length); op.Type {
-	case FFTReal:
-		return one(kernel.RealFFT(in[0], n))
-	case FFTInverseReal:
-		return one(kernel.InverseRealFFT(in[0], n, op.Length[n-1]))
-	default:
-		return one(kernel.FFT(in[0], n, op.Type == FFTInverse))
-	}
+func (op *FFTOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	f := kernel.Fourier{Length: op.Length, Inverse: op.Type.IsInverse(), Real: op.Type.IsReal()}
+	return one(f.Apply(kernel.ThreadsOf(env.Context()), in[0]))
 }
+
+// IsInverse reports whether the transform takes a spectrum and yields a signal.
+func (t FFTType) IsInverse() bool { return t == FFTInverse || t == FFTInverseReal }
+
+// IsReal reports whether the transform's signal is real.
+func (t FFTType) IsReal() bool { return t == FFTReal || t == FFTInverseReal }

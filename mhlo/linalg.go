@@ -42,11 +42,11 @@ func checkSquare(v *ir.Value) error {
 	return checkPlainOrPerTensor(v)
 }
 
-func (op *CholeskyOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *CholeskyOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if err := checkRunnable(op); err != nil {
 		return nil, err
 	}
-	return one(kernel.Cholesky(in[0], op.Lower))
+	return one(kernel.Cholesky(kernel.ThreadsOf(env.Context()), in[0], op.Lower))
 }
 
 // TriangularSolveOp yields the X for which op(A)·X = B if LeftSide, and else
@@ -88,12 +88,12 @@ func (op *TriangularSolveOp) Infer() ([]*ir.Type, error) {
 	return one(requantized(op.Result, op.B.Type()))
 }
 
-func (op *TriangularSolveOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *TriangularSolveOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if err := checkRunnable(op); err != nil {
 		return nil, err
 	}
 	return one(kernel.Triangular{
 		Left: op.LeftSide, Lower: op.Lower, UnitDiagonal: op.UnitDiagonal,
 		Transpose: op.TransposeA != NoTranspose, Conjugate: op.TransposeA == Adjoint,
-	}.Solve(in[0], in[1]))
+	}.Solve(kernel.ThreadsOf(env.Context()), in[0], in[1]))
 }

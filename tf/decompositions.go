@@ -68,8 +68,8 @@ func (op *LuOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{m.Type, m.each(m.rows).WithElem(op.P.Type().Elem())}, nil
 }
 
-func (op *LuOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	f, err := factorInvertible(in[0], false)
+func (op *LuOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	f, err := factorInvertible(env, in[0], false)
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +94,11 @@ func (op *QrOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{m.each(m.rows, k), m.each(k, m.cols)}, nil
 }
 
-func (op *QrOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *QrOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	size := in[0].Shape()[in[0].Rank()-2:]
 	k, _ := matrices{rows: size[0], cols: size[1]}.bases(op.FullMatrices)
-	f := kernel.FactorQR(in[0])
-	return asResults(op, f.Q(k), f.R(k))
+	f := kernel.FactorQR(threads(env), in[0])
+	return asResults(op, f.Q(threads(env), k), f.R(k))
 }
 
 // omitted returns the type of a result that was not asked for. TensorFlow's shape
@@ -118,16 +118,16 @@ func (op *SvdOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{values, m.each(m.rows, left), m.each(m.cols, right)}, nil
 }
 
-func (op *SvdOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *SvdOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if !op.ComputeUV {
-		s, _, _ := kernel.SVD(in[0], kernel.NoVectors)
+		s, _, _ := kernel.SVD(threads(env), in[0], kernel.NoVectors)
 		return asResults(op, s, tensor.Vector[float64](), tensor.Vector[float64]())
 	}
 	want := kernel.ThinVectors
 	if op.FullMatrices {
 		want = kernel.FullVectors
 	}
-	s, u, v := kernel.SVD(in[0], want)
+	s, u, v := kernel.SVD(threads(env), in[0], want)
 	return asResults(op, s, u, v)
 }
 
@@ -142,8 +142,8 @@ func (op *SelfAdjointEigV2Op) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{m.each(m.rows), m.Type}, nil
 }
 
-func (op *SelfAdjointEigV2Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	e, v := kernel.HermitianEigen(in[0], op.ComputeV)
+func (op *SelfAdjointEigV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	e, v := kernel.HermitianEigen(threads(env), in[0], op.ComputeV)
 	if i := slices.IndexFunc(tensor.Data[float64](e), math.IsNaN); i >= 0 {
 		return nil, fmt.Errorf("matrix %d of the input is not finite", i/e.Shape()[e.Rank()-1])
 	}

@@ -3,6 +3,7 @@ package tf
 import (
 	"fmt"
 
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -79,3 +80,6 @@ func (op *XlaRecvFromHostOp) Infer() ([]*ir.Type, error) {
 	}
 	return []*ir.Type{op.Shape.Of(op.Output.Type().Elem())}, nil
 }
+
+// threads returns those that an op may share its work among.
+func threads(env *ir.Env) kernel.Threads { return kernel.ThreadsOf(env.Context()) }

@@ -177,8 +177,8 @@ func (op *MatrixDeterminantOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{m.each()}, nil
 }
 
-func (op *MatrixDeterminantOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	determinants, logarithms := kernel.FactorLU(in[0]).LogDeterminant()
+func (op *MatrixDeterminantOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	determinants, logarithms := kernel.FactorLU(threads(env), in[0]).LogDeterminant()
 	signs := tensor.Data[complex128](determinants)
 	for i, logarithm := range tensor.Data[float64](logarithms) {
 		signs[i] *= complex(math.Exp(logarithm), 0)
@@ -194,17 +194,17 @@ func (op *LogMatrixDeterminantOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{m.each(), m.each()}, nil
 }
 
-func (op *LogMatrixDeterminantOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	signs, logarithms := kernel.FactorLU(in[0]).LogDeterminant()
+func (op *LogMatrixDeterminantOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	signs, logarithms := kernel.FactorLU(threads(env), in[0]).LogDeterminant()
 	return asResults(op, signs, logarithms)
 }
 
 // factorInvertible factors a or its adjoint, and fails if a pivot is zero or NaN.
-func factorInvertible(a *tensor.Tensor, adjoint bool) (kernel.LU, error) {
+func factorInvertible(env *ir.Env, a *tensor.Tensor, adjoint bool) (kernel.LU, error) {
 	if adjoint {
 		a = kernel.Adjoint(a)
 	}
-	f := kernel.FactorLU(a)
+	f := kernel.FactorLU(threads(env), a)
 	if i := slices.IndexFunc(f.Pivots(), func(pivot complex128) bool { return pivot == 0 || cmplx.IsNaN(pivot) }); i >= 0 {
 		return f, fmt.Errorf("matrix %d of the input is not invertible", i/a.Shape()[a.Rank()-1])
 	}
@@ -216,12 +216,12 @@ func (op *MatrixInverseOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{m.Type}, err
 }
 
-func (op *MatrixInverseOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	f, err := factorInvertible(in[0], op.Adjoint)
+func (op *MatrixInverseOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	f, err := factorInvertible(env, in[0], op.Adjoint)
 	if err != nil {
 		return nil, err
 	}
-	return asResults(op, f.Solve(kernel.Identity(f.Factors.DType(), in[0].Shape()...)))
+	return asResults(op, f.Solve(threads(env), kernel.Identity(f.Factors.DType(), in[0].Shape()...)))
 }
 
 func (op *MatrixSolveOp) Infer() ([]*ir.Type, error) {
@@ -232,12 +232,12 @@ func (op *MatrixSolveOp) Infer() ([]*ir.Type, error) {
 	return m.inferSolution(op.RHS, m.rows, m.cols)
 }
 
-func (op *MatrixSolveOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	f, err := factorInvertible(in[0], op.Adjoint)
+func (op *MatrixSolveOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	f, err := factorInvertible(env, in[0], op.Adjoint)
 	if err != nil {
 		return nil, err
 	}
-	return asResults(op, f.Solve(in[1]))
+	return asResults(op, f.Solve(threads(env), in[1]))
 }
 
 func (op *MatrixSolveLsOp) Infer() ([]*ir.Type, error) {
@@ -251,15 +251,15 @@ func (op *MatrixSolveLsOp) Infer() ([]*ir.Type, error) {
 	return m.inferSolution(op.RHS, m.rows, m.cols)
 }
 
-func (op *MatrixSolveLsOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *MatrixSolveLsOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	a, y, penalty := in[0], in[1], in[2].FloatAt(0)
 	if penalty < 0 {
 		return nil, fmt.Errorf("l2_regularizer is %v, and must not be negative", penalty)
 	}
 	if !op.Fast {
-		return asResults(op, kernel.LeastSquares(a, y, epsilon(a.DType())*float64(slices.Min(a.Shape()[a.Rank()-2:]))))
+		return asResults(op, kernel.LeastSquares(threads(env), a, y, epsilon(a.DType())*float64(slices.Min(a.Shape()[a.Rank()-2:]))))
 	}
-	x, ok := kernel.Ridge(a, y, penalty)
+	x, ok := kernel.Ridge(threads(env), a, y, penalty)
 	if !ok {
 		return nil, errors.New("a matrix has less than full rank; set fast to false, or give a larger l2_regularizer")
 	}
@@ -277,10 +277,10 @@ func (op *TridiagonalSolveOp) Infer() ([]*ir.Type, error) {
 	return m.inferSolution(op.RHS, m.cols, m.cols)
 }
 
-func (op *TridiagonalSolveOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *TridiagonalSolveOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	perturb := 0.0
 	if op.PerturbSingular {
 		perturb = epsilon(in[0].DType())
 	}
-	return asResults(op, kernel.SolveTridiagonal(in[0], in[1], perturb))
+	return asResults(op, kernel.SolveTridiagonal(threads(env), in[0], in[1], perturb))
 }

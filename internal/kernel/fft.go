@@ -1,12 +1,7 @@
 package kernel
 
 import (
-	"math"
-	"math/bits"
-	"math/cmplx"
-
 	"golang.org/x/exp/slices"
-	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/tfir/tfir/tensor"
 )
@@ -14,117 +9,124 @@ import (
 // Frequencies returns how many of the n frequencies of a real signal determine the rest.
 func Frequencies(n int) int { return min(n, n/2+1) }
 
-// FFT returns the forward or inverse transform of a complex tensor over its last
-// few dimensions.
-func FFT(x *tensor.Tensor, dimensions int, inverse bool) *tensor.Tensor {
-	out, first := x.Clone(), x.Rank()-dimensions
-	for axis := first; axis < x.Rank(); axis++ {
-		s := sweep{axis: axis, inverse: inverse, divisor: 1}
-		if inverse && axis == first {
-			s.divisor = x.Shape()[first:].Len()
+// Fourier is a discrete Fourier transform over the last dimensions of a tensor.
+type Fourier struct {
+	Length  []int // of the signal
+	Inverse bool
+	Real    bool // whether the signal is, so that its last dimension has only the [Frequencies]
+}
+
+// Stage is a routine of one operand, with the type of its result. If it has no points, that is zeros.
+type Stage struct {
+	Routine
+	DType tensor.DType
+	Dims  []int
+}
+
+// Apply returns the transform of x.
+func (f Fourier) Apply(t Threads, x *tensor.Tensor) *tensor.Tensor {
+	for _, s := range f.Stages(x.DType(), x.Shape()) {
+		x = t.Share(s.Routine).Fill(tensor.Zeros(s.DType, s.Dims...), x)
+	}
+	return x
+}
+
+// Stages returns a routine for each dimension, of which each takes the result of the last.
+func (f Fourier) Stages(dtype tensor.DType, shape tensor.Shape) []Stage {
+	if dtype.Real() == tensor.F32 {
+		return fourierStages[float32](f, tensor.C64, shape)
+	}
+	return fourierStages[float64](f, tensor.C128, shape)
+}
+
+func fourierStages[T float](f Fourier, spectral tensor.DType, shape tensor.Shape) (stages []Stage) {
+	first, last := len(shape)-len(f.Length), len(shape)-1
+	n, scale := f.Length[last-first], T(1/float64(tensor.Shape(f.Length).Len()))
+	add := func(dtype tensor.DType, width int, routine func() Routine) {
+		s := Stage{DType: dtype, Dims: append(slices.Clone(shape[:last]), width)}
+		if shape.Len() > 0 {
+			s.Routine = routine()
 		}
-		s.run(out)
+		stages, shape = append(stages, s), s.Dims
 	}
-	return out
-}
-
-// RealFFT is [FFT] of a real tensor, with only the [Frequencies] of its last dimension.
-func RealFFT(x *tensor.Tensor, dimensions int) *tensor.Tensor {
-	last, full := x.Rank()-1, Complex(x, zerosLike(x, x.DType()))
-	sweep{axis: last, divisor: 1}.run(full)
-	dims := slices.Clone(x.Shape())
-	dims[last] = Frequencies(dims[last])
-	out := read(full, window{0, x.Shape().Strides()}, dims)
-	for axis := x.Rank() - dimensions; axis < last; axis++ {
-		sweep{axis: axis, divisor: 1}.run(out)
+	sweep := func(axis int, scale T) {
+		add(spectral, shape[last], func() Routine { return sweeping(shape, axis, f.Inverse, scale) })
 	}
-	return out
-}
-
-// InverseRealFFT undoes [RealFFT] for a signal with n elements along its last dimension.
-func InverseRealFFT(x *tensor.Tensor, dimensions, n int) *tensor.Tensor {
-	first, last, half := x.Rank()-dimensions, x.Rank()-1, x.Clone()
-	for axis := first; axis < last; axis++ {
-		sweep{axis: axis, inverse: true, divisor: 1}.run(half)
+	if f.Real && !f.Inverse {
+		add(spectral, Frequencies(n), func() Routine { return analyzing[T](shape[:last].Len(), n) })
 	}
-	out := tensor.Zeros(x.DType(), append(slices.Clone(x.Shape()[:last]), n)...)
-	move(out, window{0, out.Shape().Strides()}, half, window{0, half.Shape().Strides()}, half.Shape())
-	sweep{axis: last, inverse: true, hermitian: true, divisor: out.Shape()[first:].Len()}.run(out)
-	return Real(out)
-}
-
-// sweep transforms the lines of a complex tensor along one axis, in place.
-type sweep struct {
-	axis      int
-	inverse   bool
-	hermitian bool // only the [Frequencies] of a line are given
-	divisor   int
-}
-
-func (s sweep) run(x *tensor.Tensor) {
-	switch {
-	case x.Len() == 0:
-	case x.DType() == tensor.C64:
-		sweepLines(s, Words[phasor[float32]](x), x.Shape())
-	default:
-		sweepLines(s, Words[phasor[float64]](x), x.Shape())
+	for axis := first; axis < last || axis == last && !f.Real; axis++ {
+		if f.Inverse && !f.Real && axis == first {
+			sweep(axis, scale)
+		} else {
+			sweep(axis, 1)
+		}
 	}
+	if f.Real && f.Inverse {
+		add(spectral.Real(), n, func() Routine { return synthesizing(shape[:last].Len(), n, scale) })
+	}
+	return stages
 }
 
-// sweepLines takes a forward transform as a backward one between two conjugations.
-func sweepLines[T float](s sweep, data []phasor[T], shape tensor.Shape) {
-	n, scale, sign := shape[s.axis], T(1/float64(s.divisor)), T(-1)
-	if s.inverse {
+// sweeping transforms the complex lines along an axis, a forward transform as a backward
+// one between two conjugations. A point is the lines that share cache lines.
+func sweeping[T float](shape tensor.Shape, axis int, inverse bool, scale T) Routine {
+	n, stride, size, sign := shape[axis], shape[axis+1:].Len(), shape.Len(), T(-1)
+	if inverse {
 		sign = 1
 	}
-	starts, stride := lineStarts(shape, s.axis)
-	transform, line := backwardTransform[T](n, s.hermitian), make([]phasor[T], n)
-	for _, start := range starts {
-		for i := range line {
-			z := data[start+i*stride]
-			line[i] = phasor[T]{z.re, sign * z.im}
-		}
-		for i := 0; s.hermitian && 2*i <= n; i++ {
-			if i == 0 || 2*i == n {
-				line[i].im = 0
-			} else {
-				line[n-i] = line[i].conj()
+	width, line := min(stride, stripWidth), newLineTransform[T](n, false)
+	across, pitch := ceilDiv(stride, width), n+stripWidth // so that the lines do not evict each other
+	run := func(buffers []address, scratch []byte, first, count int) {
+		out, in, lines := sliceAt[phasor[T]](buffers[0], size), sliceAt[phasor[T]](buffers[1], size), carve[phasor[T]](&scratch, width*pitch)
+		for point := first; point < first+count; point++ {
+			left := point % across * width
+			start, here := point/across*n*stride+left, min(width, stride-left)
+			if stride == 1 {
+				scaleParts(lines[:n], in[start:], 1, sign)
+				scaleParts(out[start:][:n], line.run(lines[:n], scratch), scale, sign*scale)
+				continue
+			}
+			transposeStrips(lines, in[start:], loop{here, pitch, 1}, loop{n, 1, stride})
+			for i := range here {
+				x := lines[i*pitch:][:n]
+				scaleParts(x, x, 1, sign)
+				scaleParts(x, line.run(x, scratch), scale, sign*scale)
+			}
+			for i := range n {
+				moveRow(out[start+i*stride:], 1, lines[i:], pitch, here)
 			}
 		}
-		transform(line)
-		for i, z := range line {
-			data[start+i*stride] = phasor[T]{z.re * scale, sign*z.im*scale + 0} // +0, not -0
-		}
+	}
+	return Routine{size / n / stride * across, float64(size/n) * line.cycles, roomFor[phasor[T]](width*pitch) + line.scratch, run}
+}
+
+// scaleParts multiplies the real and the imaginary parts, and leaves no -0 among the latter.
+func scaleParts[T float](out, x []phasor[T], re, im T) {
+	for i, z := range x[:len(out)] {
+		out[i] = phasor[T]{z.re * re, z.im*im + 0}
 	}
 }
 
-// backwardTransform returns a function that transforms n numbers in place.
-//
-// A length with a large prime factor becomes a convolution of a power-of-two
-// length, by Bluestein's identity 2jk = j² + k² - (k-j)².
-func backwardTransform[T float](n int, hermitian bool) func(line []phasor[T]) {
-	if list, ok := radices(n, hermitian); ok {
-		return (&passes[T]{list, hermitian, rootsOfUnity[T](n), make([]phasor[T], n)}).transform
+// lineTransform is the backward transform of a line of one length.
+type lineTransform[T float] struct {
+	cycles  float64
+	scratch int
+	// run overwrites line, and returns the transform, which lies there or in scratch.
+	run func(line []phasor[T], scratch []byte) []phasor[T]
+}
+
+// newLineTransform may be told that the lines are hermitian: that x[n-j] is the conjugate of x[j].
+func newLineTransform[T float](n int, hermitian bool) lineTransform[T] {
+	list, ok := radices(n, hermitian)
+	if !ok {
+		return chirpTransform[T](n)
 	}
-	size := 1 << bits.Len(uint(2*n))
-	plan, chirp, filter, work := fourier.NewCmplxFFT(size), make([]complex128, n), make([]complex128, size), make([]complex128, size)
-	for k := range chirp {
-		chirp[k] = cmplx.Rect(1, math.Pi*float64(k*k%(2*n))/float64(n))
-		filter[k] = cmplx.Conj(chirp[k]) / complex(float64(size), 0)
-		filter[(size-k)%size] = filter[k]
+	p, cycles := newPasses[T](n, list, hermitian), 50.0
+	for _, radix := range list {
+		cycles += float64(n * (2 + radix))
 	}
-	plan.Coefficients(filter, filter)
-	return func(line []phasor[T]) {
-		clear(work)
-		for k, z := range line {
-			work[k] = complex(float64(z.re), float64(z.im)) * chirp[k]
-		}
-		for k, z := range plan.Coefficients(work, work) {
-			work[k] = z * filter[k]
-		}
-		for k, z := range plan.Sequence(work, work)[:n] {
-			z *= chirp[k]
-			line[k] = phasor[T]{T(real(z)), T(imag(z))}
-		}
-	}
+	return lineTransform[T]{cycles, roomFor[phasor[T]](n), func(line []phasor[T], scratch []byte) []phasor[T] {
+		return p.run(line, carve[phasor[T]](&scratch, n))
+	}}
 }

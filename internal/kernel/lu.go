@@ -16,39 +16,54 @@ type LU struct {
 }
 
 // FactorLU factors each matrix in the last two dimensions of a.
-func FactorLU(a *tensor.Tensor) LU {
+func FactorLU(t Threads, a *tensor.Tensor) LU {
 	s := batchShapeOf(a)
-	swaps := make([]int, min(s.rows, s.cols))
-	f := LU{inDoubles(a).Clone(), s.zeros(tensor.I32, len(swaps))}
-	for i := range s.count() {
-		if a.DType().IsComplex() {
-			eliminate(s.rows, s.cols, item[complex128](s, f.Factors, i), swaps)
-		} else {
-			lapackRoutines.Dgetrf(s.rows, s.cols, item[float64](s, f.Factors, i), s.cols, swaps)
-		}
-		for j, out := 0, item[int32](s, f.Swaps, i); j < len(swaps); j++ {
-			out[j] = int32(swaps[j])
-		}
-	}
+	f := LU{copyInDoubles(a), s.zeros(tensor.I32, min(s.rows, s.cols))}
+	factor := byKind(a, factorLU[float64], factorLU[complex128])
+	s.each(t, s.rows, s.cols*s.cols/4, func(t Threads, i int) { factor(t, f, s, i) })
 	return f
 }
 
-// eliminate is Dgetrf for complex numbers.
-func eliminate(m, n int, a []complex128, swaps []int) {
-	for k := range swaps {
-		pivot := k
-		for i := k + 1; i < m; i++ {
-			if cmplx.Abs(a[i*n+k]) > cmplx.Abs(a[pivot*n+k]) {
-				pivot = i
+func factorLU[T double](t Threads, f LU, s batchShape, i int) {
+	a, swaps := matrixAt[T](f.Factors, i), item[int32](s, f.Swaps, i)
+	a.eliminate(t, swaps, 0, len(swaps))
+	if a.cols > a.rows {
+		a.catchUp(t, 0, a.rows, a.cols)
+	}
+}
+
+// eliminate factors the columns from first up to end, by halves, so that most of the work
+// is in products. It exchanges whole rows.
+func (a matrix[T]) eliminate(t Threads, swaps []int32, first, end int) {
+	if end-first > narrowPanel {
+		middle := first + roundUp((end-first)/2, narrowPanel)
+		a.eliminate(t, swaps, first, middle)
+		a.catchUp(t, first, middle, end)
+		a.eliminate(t, swaps, middle, end)
+		return
+	}
+	for k := first; k < end; k++ {
+		pivot := k + a.from(k, k).largestInFirstColumn()
+		swaps[k] = int32(pivot)
+		a.swapRows(k, pivot)
+		head, tail := a.row(k)[k], a.row(k)[k+1:end]
+		for i := k + 1; i < a.rows && head != 0; i++ {
+			row := a.row(i)[k:]
+			factor := row[0] / head
+			row[0], row = factor, row[1:][:len(tail)]
+			for j, x := range tail {
+				row[j] -= factor * x
 			}
 		}
-		swaps[k] = pivot
-		blasRoutines.Zswap(n, a[k*n:], 1, a[pivot*n:], 1)
-		for i := k + 1; i < m && a[k*n+k] != 0; i++ {
-			a[i*n+k] /= a[k*n+k]
-			blasRoutines.Zaxpy(n-k-1, -a[i*n+k], a[k*n+k+1:], 1, a[i*n+k+1:], 1)
-		}
 	}
+}
+
+// catchUp applies the elimination of the columns from first to middle to those from there to end.
+func (a matrix[T]) catchUp(t Threads, first, middle, end int) {
+	done, below := middle-first, a.rows-middle
+	u := a.block(first, middle, done, end-middle)
+	u.solve(t, a.block(first, first, done, done), Triangular{Lower: true, UnitDiagonal: true})
+	a.block(middle, middle, below, u.cols).subtractProduct(t, a.block(middle, first, below, done), u)
 }
 
 // Permutation returns, as i32, which row of A each row of L·U is.
@@ -92,79 +107,18 @@ func (f LU) LogDeterminant() (sign, logarithm *tensor.Tensor) {
 }
 
 // Solve returns the x for which A·x = b, in b's dtype. The matrices must be square.
-func (f LU) Solve(b *tensor.Tensor) *tensor.Tensor {
-	s, wide := batchShapeOf(b), inDoubles(b)
-	x, width := zerosLike(b, wide.DType()), s.cols*wide.DType().Size()
-	for i, row := range tensor.Data[int32](f.Permutation()) {
-		copy(x.Bytes()[i*width:][:width], wide.Bytes()[(i-i%s.rows+int(row))*width:])
-	}
-	x = Triangular{Left: true, Lower: true, UnitDiagonal: true}.Solve(f.Factors, x)
-	return Convert(Triangular{Left: true}.Solve(f.Factors, x), b.DType())
-}
-
-// SolveTridiagonal returns the x for which A·x = b, by partial pivoting. Each matrix
-// of diagonals has three rows, as long as A's: the entries above, on and below its
-// diagonal, each in the column that is its row in A.
-//
-// A pivot below perturb times A's largest entry is raised to that. The solution for
-// a matrix that is singular even so is NaN.
-func SolveTridiagonal(diagonals, b *tensor.Tensor, perturb float64) *tensor.Tensor {
-	s, bands, x := batchShapeOf(b), inDoubles(diagonals).Clone(), inDoubles(b).Clone()
-	for i := range s.count() {
-		if b.DType().IsComplex() {
-			solveTridiagonal(item[complex128](s, bands, i), item[complex128](s, x, i), s.rows, s.cols, perturb)
-		} else {
-			solveTridiagonal(item[float64](s, bands, i), item[float64](s, x, i), s.rows, s.cols, perturb)
-		}
-	}
+func (f LU) Solve(t Threads, b *tensor.Tensor) *tensor.Tensor {
+	s, x := batchShapeOf(b), copyInDoubles(b)
+	solve := byKind(b, solveLU[float64], solveLU[complex128])
+	s.each(t, s.rows*s.rows, s.cols, func(t Threads, i int) { solve(t, f, x, item[int32](s, f.Swaps, i), i) })
 	return Convert(x, b.DType())
 }
 
-func solveTridiagonal[T double](bands, x []T, n, width int, perturb float64) {
-	// Exchanging rows fills in a second diagonal above, which takes the place of the one below.
-	above, on, far := bands[:n], bands[n:2*n], bands[2*n:]
-	above[n-1], far[0] = 0, 0
-	least := 0.0
-	for _, entry := range bands {
-		least = max(least, perturb*modulus(entry))
+func solveLU[T double](t Threads, f LU, b *tensor.Tensor, swaps []int32, i int) {
+	a, x := matrixAt[T](f.Factors, i), matrixAt[T](b, i)
+	for k, other := range swaps {
+		x.swapRows(k, int(other))
 	}
-	row := func(i int) []T { return x[i*width:][:width] }
-	subtract := func(i int, factor T, other int) {
-		for j, v := range row(other) {
-			x[i*width+j] -= factor * v
-		}
-	}
-	for i := range n - 1 {
-		below := far[i+1]
-		if far[i] = 0; modulus(below) > modulus(on[i]) {
-			on[i], above[i], far[i], below, on[i+1], above[i+1] = below, on[i+1], above[i+1], on[i], above[i], 0
-			for j, v := range row(i) {
-				row(i)[j], row(i + 1)[j] = row(i + 1)[j], v
-			}
-		}
-		if below != 0 {
-			factor := below / on[i]
-			on[i+1], above[i+1] = on[i+1]-factor*above[i], above[i+1]-factor*far[i]
-			subtract(i+1, factor, i)
-		}
-	}
-	for i := n - 1; i >= 0; i-- {
-		if size := modulus(on[i]); size == 0 && least == 0 {
-			fillWithNaN(x)
-			return
-		} else if size == 0 {
-			on[i] = fromReal[T](least)
-		} else if size < least {
-			on[i] *= fromReal[T](least / size)
-		}
-		if i+1 < n {
-			subtract(i, above[i], i+1)
-		}
-		if i+2 < n {
-			subtract(i, far[i], i+2)
-		}
-		for j := range width {
-			x[i*width+j] /= on[i]
-		}
-	}
+	x.solve(t, a, Triangular{Lower: true, UnitDiagonal: true})
+	x.solve(t, a, Triangular{})
 }

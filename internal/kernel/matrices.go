@@ -12,8 +12,9 @@ import (
 )
 
 // The factorizations take the matrices in the last two dimensions of a tensor, and
-// compute in double precision. Real ones go to gonum's LAPACK, which has no complex
-// routines; those are written here on its BLAS.
+// compute in double precision. They are written once for real and complex numbers, on those
+// of gonum's routines that are vectorized and go along rows. Its own factorizations go
+// down columns, and take no complex numbers.
 var (
 	blasRoutines   gonum.Implementation
 	lapackRoutines lapack.Implementation
@@ -36,6 +37,42 @@ func batchShapeOf(x *tensor.Tensor) batchShape {
 // count returns how many matrices there are to work on: none if they are empty.
 func (s batchShape) count() int { return s.batch.Len() * min(s.rows, s.cols, 1) }
 
+// each does work for each matrix, at about a cost in cycles for each of so many steps.
+// The threads share the matrices or, if there is only one, are passed on.
+func (s batchShape) each(t Threads, cost, steps int, work func(t Threads, i int)) {
+	const overhead = 200
+	if s.count() == 1 {
+		work(t, 0)
+		return
+	}
+	t.Each(s.count(), float64(s.count())*(overhead+float64(cost)*float64(steps)), func(first, end int) {
+		for i := first; i < end; i++ {
+			work(nil, i)
+		}
+	})
+}
+
+// byKind returns the one of two functions that suits the elements of x.
+func byKind[F any](x *tensor.Tensor, ofReals, ofComplexes F) F {
+	if x.DType().IsComplex() {
+		return ofComplexes
+	}
+	return ofReals
+}
+
+// inDoubles returns x as f64 or, if it is complex, as complex<f64>.
+func inDoubles(x *tensor.Tensor) *tensor.Tensor {
+	return Convert(x, byKind(x, tensor.F64, tensor.C128))
+}
+
+// copyInDoubles is [inDoubles] that never returns x itself.
+func copyInDoubles(x *tensor.Tensor) *tensor.Tensor {
+	if wide := inDoubles(x); wide != x {
+		return wide
+	}
+	return x.Clone()
+}
+
 // zeros returns a tensor with the batch's dimensions and then the given ones.
 func (s batchShape) zeros(dtype tensor.DType, dims ...int) *tensor.Tensor {
 	return tensor.Zeros(dtype, joined(s.batch, dims)...)
@@ -56,6 +93,13 @@ func Identity(dtype tensor.DType, dims ...int) *tensor.Tensor {
 	return out
 }
 
+func transposeMatrices(x *tensor.Tensor) *tensor.Tensor {
+	order := intlist.Span(0, x.Rank())
+	last := len(order) - 1
+	order[last-1], order[last] = last, last-1
+	return Transpose(x, order)
+}
+
 // Adjoint returns the conjugate transpose of each matrix.
 func Adjoint(x *tensor.Tensor) *tensor.Tensor {
 	if x.DType().IsComplex() {
@@ -65,10 +109,12 @@ func Adjoint(x *tensor.Tensor) *tensor.Tensor {
 }
 
 // multiplyMatrices returns the products of two batches, in a's dtype.
-func multiplyMatrices(a, b *tensor.Tensor) *tensor.Tensor {
+func multiplyMatrices(t Threads, a, b *tensor.Tensor) *tensor.Tensor {
 	batch := intlist.Span(0, a.Rank()-2)
 	rows, cols := []int{len(batch)}, []int{len(batch) + 1}
-	return Dot(Factor{a.Shape(), batch, cols}, Factor{b.Shape(), batch, rows}, a.DType()).Apply(a.DType(), a, b)
+	plan := Dot(Factor{a.Shape(), batch, cols}, Factor{b.Shape(), batch, rows}, a.DType())
+	plan.Routine = t.Share(plan.Routine)
+	return plan.Apply(a.DType(), a, b)
 }
 
 // resized returns a copy of each matrix, cut or padded with zeros to a size.
@@ -79,14 +125,6 @@ func resized(x *tensor.Tensor, rows, cols int) *tensor.Tensor {
 	return out
 }
 
-// withWork calls a LAPACK routine twice: to ask how much workspace it wants, and with that.
-func withWork(routine func(work []float64, size int)) {
-	wanted := []float64{0}
-	routine(wanted, -1)
-	work := make([]float64, max(int(wanted[0]), 1))
-	routine(work, len(work))
-}
-
 func modulus[T double](x T) float64 {
 	if z, ok := any(x).(complex128); ok {
 		return cmplx.Abs(z)
@@ -94,18 +132,36 @@ func modulus[T double](x T) float64 {
 	return math.Abs(any(x).(float64))
 }
 
-// fromReal returns x as a T.
-func fromReal[T double](x float64) T {
-	if z, ok := any(complex(x, 0)).(T); ok {
-		return z
+func realPart[T double](x T) float64 {
+	if z, ok := any(x).(complex128); ok {
+		return real(z)
 	}
-	return any(x).(T)
+	return any(x).(float64)
 }
 
-func fillWithNaN[T double](slices ...[]T) {
-	for _, values := range slices {
-		for i := range values {
-			values[i] = fromReal[T](math.NaN())
+func conjugate[T double](x T) T {
+	if z, ok := any(&x).(*complex128); ok {
+		*z = cmplx.Conj(*z)
+	}
+	return x
+}
+
+// fromReal returns x as a T.
+func fromReal[T double](x float64) T {
+	parts := [2]float64{x}
+	return *(*T)(address(&parts))
+}
+
+func fillWithNaN[T double](values []T) {
+	nan := cmplx.NaN()
+	fill(values, *(*T)(address(&nan)))
+}
+
+func allFinite[T double](values []T) bool {
+	for _, x := range values {
+		if x*0 != 0 {
+			return false
 		}
 	}
+	return true
 }

@@ -20,15 +20,18 @@ type Routine struct {
 
 // Fill computes all points into out.
 func (r Routine) Fill(out *tensor.Tensor, operands ...*tensor.Tensor) *tensor.Tensor {
-	if r.Points == 0 {
-		return out
-	}
 	buffers := []unsafe.Pointer{spanOf(out).data}
 	for _, x := range operands {
 		buffers = append(buffers, spanOf(x).data)
 	}
-	r.Run(buffers, make([]byte, r.Scratch), 0, r.Points)
+	r.runAll(buffers)
 	return out
+}
+
+func (r Routine) runAll(buffers []unsafe.Pointer) {
+	if r.Points > 0 {
+		r.Run(buffers, make([]byte, r.Scratch), 0, r.Points)
+	}
 }
 
 // Plan is a routine together with the form in which it takes and gives tensors. If

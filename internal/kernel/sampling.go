@@ -69,8 +69,8 @@ func mantissaWidth(dtype tensor.DType) int {
 	return bits.TrailingZeros64(dtype.FloatBits(1.5)) + 1
 }
 
-// floats returns a tensor of the numbers that next returns.
-func floats(dtype tensor.DType, dims []int, next func(i int) float64) *tensor.Tensor {
+// drawFloats returns a tensor of the numbers that next returns.
+func drawFloats(dtype tensor.DType, dims []int, next func(i int) float64) *tensor.Tensor {
 	if dtype == tensor.F64 {
 		return generate(dims, next)
 	}
@@ -88,14 +88,14 @@ func generate[T tensor.Element](dims []int, next func(i int) T) *tensor.Tensor {
 // Uniform returns floats in [0, 1).
 func (s Stream) Uniform(dtype tensor.DType, dims []int) *tensor.Tensor {
 	source, width := sampler{Stream: s}, mantissaWidth(dtype)
-	return floats(dtype, dims, func(int) float64 { return source.fraction(width) })
+	return drawFloats(dtype, dims, func(int) float64 { return source.fraction(width) })
 }
 
 // Normal returns standard normal floats.
 func (s Stream) Normal(dtype tensor.DType, dims []int) *tensor.Tensor {
 	source := sampler{Stream: s}
 	var pair [2]float64
-	return floats(dtype, dims, func(i int) float64 {
+	return drawFloats(dtype, dims, func(i int) float64 {
 		if i%2 == 0 {
 			pair = source.normals(dtype)
 		}
@@ -110,7 +110,7 @@ func (s Stream) TruncatedNormal(dtype tensor.DType, dims []int) *tensor.Tensor {
 	var source sampler
 	var pair [2]float64
 	var tried int
-	return floats(dtype, dims, func(i int) float64 {
+	return drawFloats(dtype, dims, func(i int) float64 {
 		if i%group == 0 {
 			source, tried = sampler{Stream: s.Skip(uint64(i) * 64)}, 0
 		}

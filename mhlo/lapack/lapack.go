@@ -41,11 +41,12 @@ func init() {
 
 // call is one call of a routine, whose first operand is a stack of m × n matrices.
 type call struct {
-	op    *mhlo.CustomCallOp
-	in    []*tensor.Tensor
-	batch tensor.Shape
-	m, n  int
-	err   error // the first fault in the options or shapes
+	threads kernel.Threads
+	op      *mhlo.CustomCallOp
+	in      []*tensor.Tensor
+	batch   tensor.Shape
+	m, n    int
+	err     error // the first fault in the options or shapes
 }
 
 // register defines a routine for the types with the given prefixes. It ignores
@@ -53,12 +54,12 @@ type call struct {
 func register(prefixes, name string, operands int, routine func(c *call) []*tensor.Tensor) {
 	for _, prefix := range prefixes {
 		dtype := dtypes[prefix]
-		mhlo.RegisterCustomCall(fmt.Sprintf("lapack_%c%s_ffi", prefix, name), func(_ *ir.Env, op *mhlo.CustomCallOp, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+		mhlo.RegisterCustomCall(fmt.Sprintf("lapack_%c%s_ffi", prefix, name), func(env *ir.Env, op *mhlo.CustomCallOp, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 			if len(in) < operands || in[0].Rank() < 2 || slices.ContainsFunc(in[:operands], func(x *tensor.Tensor) bool { return x.DType() != dtype }) {
 				return nil, fmt.Errorf("it takes %d operands of %v, beginning with matrices", operands, dtype)
 			}
 			shape, rank := in[0].Shape(), in[0].Rank()
-			c := &call{op: op, in: in, batch: shape[:rank-2], m: shape[rank-2], n: shape[rank-1]}
+			c := &call{threads: kernel.ThreadsOf(env.Context()), op: op, in: in, batch: shape[:rank-2], m: shape[rank-2], n: shape[rank-1]}
 			out := routine(c)
 			for i, x := range out {
 				if x.DType().IsComplex() {

@@ -13,7 +13,7 @@ func potrf(c *call) []*tensor.Tensor {
 	if !c.square() {
 		return nil
 	}
-	factor := kernel.Cholesky(c.in[0], lower)
+	factor := kernel.Cholesky(c.threads, c.in[0], lower)
 	return []*tensor.Tensor{factor, c.failedIfNaN(factor)}
 }
 
@@ -31,7 +31,7 @@ func trsm(c *call) []*tensor.Tensor {
 	if !c.square() || !c.require(fits, "%v does not fit %v", ir.TypeOf(b), ir.TypeOf(a)) {
 		return nil
 	}
-	x := t.Solve(a, b)
+	x := t.Solve(c.threads, a, b)
 	if len(c.in) > 2 && c.in[2].DType() == x.DType() && c.in[2].Rank() == 0 { // older versions of JAX pass a factor
 		x = kernel.Binary(kernel.Multiply, x, kernel.Broadcast(c.in[2], x.Shape(), nil))
 	}
@@ -40,7 +40,7 @@ func trsm(c *call) []*tensor.Tensor {
 
 // getrf counts rows from 1. Its info is the first pivot that is zero.
 func getrf(c *call) []*tensor.Tensor {
-	lu, info, steps := kernel.FactorLU(c.in[0]), c.stack(tensor.I32), min(c.m, c.n)
+	lu, info, steps := kernel.FactorLU(c.threads, c.in[0]), c.stack(tensor.I32), min(c.m, c.n)
 	sizes, swaps := tensor.Data[float64](kernel.Unary(kernel.Abs, lu.Factors)), tensor.Data[int32](lu.Swaps)
 	for at := len(swaps) - 1; at >= 0; at-- {
 		swaps[at]++
@@ -52,7 +52,7 @@ func getrf(c *call) []*tensor.Tensor {
 }
 
 func geqrf(c *call) []*tensor.Tensor {
-	qr := kernel.FactorQR(c.in[0])
+	qr := kernel.FactorQR(c.threads, c.in[0])
 	return []*tensor.Tensor{qr.Factors, qr.Taus}
 }
 
@@ -65,7 +65,7 @@ func orgqr(c *call) []*tensor.Tensor {
 	if taus.DType().IsComplex() {
 		wide = tensor.C128
 	}
-	return []*tensor.Tensor{kernel.Householder{Factors: kernel.Convert(c.in[0], wide), Taus: kernel.Convert(taus, wide)}.Q(c.n)}
+	return []*tensor.Tensor{kernel.Householder{Factors: kernel.Convert(c.in[0], wide), Taus: kernel.Convert(taus, wide)}.Q(c.threads, c.n)}
 }
 
 func syevd(c *call) []*tensor.Tensor {
@@ -76,7 +76,7 @@ func syevd(c *call) []*tensor.Tensor {
 	if !c.square() {
 		return nil
 	}
-	values, vectors := kernel.HermitianEigen(a, withVectors)
+	values, vectors := kernel.HermitianEigen(c.threads, a, withVectors)
 	if !withVectors {
 		vectors = a
 	}
@@ -87,7 +87,7 @@ func syevd(c *call) []*tensor.Tensor {
 func gesdd(c *call) []*tensor.Tensor {
 	a := c.in[0]
 	want := map[rune]kernel.SingularVectors{'S': kernel.ThinVectors, 'A': kernel.FullVectors}[c.option("mode", "ASN")]
-	values, u, v := kernel.SVD(a, want)
+	values, u, v := kernel.SVD(c.threads, a, want)
 	if want == kernel.NoVectors {
 		u, v = c.stack(a.DType(), c.m, c.m), c.stack(a.DType(), c.n, c.n)
 	}

@@ -80,7 +80,17 @@ func (l lowering) lower(op ir.Op) {
 		l.apply(plan, op)
 	} else if routine, ok := patchRoutine(op); ok {
 		replace(op, l.create(op, routine, op.ResultAt(0).Type(), op.AllOperands()))
+	} else if fft, ok := op.(*mhlo.FFTOp); ok {
+		l.lowerFFT(fft)
 	}
+}
+
+func (l lowering) lowerFFT(op *mhlo.FFTOp) {
+	f, x := kernel.Fourier{Length: op.Length, Inverse: op.Type.IsInverse(), Real: op.Type.IsReal()}, op.Operand
+	for _, s := range f.Stages(x.Type().DType(), dimsOf(x)) {
+		x = l.create(op, s.Routine, ir.Tensor(s.DType, s.Dims...), []*ir.Value{x})
+	}
+	replace(op, x)
 }
 
 // patchRoutine returns the routine of a dynamic slice or update.

@@ -1,0 +1,28 @@
+package worker
+
+import (
+	"context"
+	"sync"
+	"unsafe"
+
+	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/internal/kernel"
+)
+
+var spareJobs = sync.Pool{New: func() any { return new(Job) }}
+
+// Threads lets an op that is evaluated share its loops among at most n threads. A loop
+// always runs to its end, so that the op never meets half a result.
+func Threads(n int) kernel.Threads {
+	if n < 2 {
+		return nil
+	}
+	return func(r kernel.Routine, buffers []unsafe.Pointer) {
+		Enter()
+		defer Leave()
+		task, job := NewTask(machine.Portable(r), r.Cycles, n), spareJobs.Get().(*Job)
+		_ = job.Run(context.Background(), &task, buffers) // only a context makes it fail
+		job.buffers = nil
+		spareJobs.Put(job)
+	}
+}

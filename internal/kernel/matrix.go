@@ -1,0 +1,158 @@
+package kernel
+
+import (
+	"gonum.org/v1/gonum/blas"
+
+	"github.com/tfir/tfir/tensor"
+)
+
+// The numbers of rows or columns that factorizations take at a time.
+const (
+	narrowPanel = 8 // in plain loops
+	panelWidth  = 32
+)
+
+// matrix is a view of rows that lie stride apart.
+type matrix[T double] struct {
+	rows, cols, stride int
+	data               []T
+}
+
+// matrixAt returns matrix i of those in the last two dimensions of x.
+func matrixAt[T double](x *tensor.Tensor, i int) matrix[T] {
+	s := batchShapeOf(x)
+	return matrixIn(Words[T](x)[i*s.rows*s.cols:], s.rows, s.cols)
+}
+
+// matrixIn returns the matrix that fills the front of room.
+func matrixIn[T double](room []T, rows, cols int) matrix[T] {
+	return matrix[T]{rows, cols, cols, room[:rows*cols]}
+}
+
+func (a matrix[T]) row(i int) []T { return a.data[i*a.stride:][:a.cols] }
+
+func (a matrix[T]) block(top, left, rows, cols int) matrix[T] {
+	return matrix[T]{rows, cols, a.stride, a.data[min(top*a.stride+left, len(a.data)):]}
+}
+
+// from returns all that is below and right of an entry, with the entry.
+func (a matrix[T]) from(top, left int) matrix[T] { return a.block(top, left, a.rows-top, a.cols-left) }
+
+// firstColumn returns a copy.
+func (a matrix[T]) firstColumn() []T {
+	column := make([]T, a.rows)
+	moveRow(column, 1, a.data, a.stride, a.rows)
+	return column
+}
+
+func (a matrix[T]) largestInFirstColumn() int {
+	if reals, ok := any(a.data).([]float64); ok {
+		return blasRoutines.Idamax(a.rows, reals, a.stride)
+	}
+	return blasRoutines.Izamax(a.rows, any(a.data).([]complex128), a.stride)
+}
+
+func (a matrix[T]) set(b matrix[T]) {
+	for i := range a.rows {
+		copy(a.row(i), b.row(i))
+	}
+}
+
+// copyIn returns a copy without gaps between its rows. Rows that lie a power of two apart
+// would evict each other from the cache.
+func (a matrix[T]) copyIn(room []T) matrix[T] {
+	b := matrixIn(room, a.rows, a.cols)
+	b.set(a)
+	return b
+}
+
+func (a matrix[T]) setAdjoint(b matrix[T]) {
+	if a.rows == 0 || a.cols == 0 {
+		return
+	}
+	transposeStrips(a.data, b.data, loop{a.rows, a.stride, 1}, loop{a.cols, 1, b.stride})
+	if c, ok := any(a).(matrix[complex128]); ok {
+		for i := range c.rows {
+			conjugateAll(c.row(i))
+		}
+	}
+}
+
+func conjugateAll[T double](values []T) {
+	for i, x := range values {
+		values[i] = conjugate(x)
+	}
+}
+
+// mirrorLower makes a square matrix the Hermitian one that has its lower triangle.
+func (a matrix[T]) mirrorLower() {
+	if a.rows > narrowPanel {
+		half := a.rows / 2
+		a.block(0, half, half, a.rows-half).setAdjoint(a.block(half, 0, a.rows-half, half))
+		a.block(0, 0, half, half).mirrorLower()
+		a.from(half, half).mirrorLower()
+		return
+	}
+	for i := range a.rows {
+		row := a.row(i)
+		for j, x := range row[:i] {
+			a.row(j)[i] = conjugate(x)
+		}
+		row[i] = fromReal[T](realPart(row[i]))
+	}
+}
+
+func (a matrix[T]) swapRows(i, j int) {
+	if i == j {
+		return
+	}
+	x, y := a.row(i), a.row(j)
+	for k := range x {
+		x[k], y[k] = y[k], x[k]
+	}
+}
+
+// subtractCombination subtracts from y each row times its weight.
+func (a matrix[T]) subtractCombination(y, weights []T) {
+	if a.cols < 4 || a.rows*a.cols < 32 { // a call would cost more
+		for j := range y {
+			var sum T
+			for i, w := range weights {
+				sum += w * a.data[i*a.stride+j]
+			}
+			y[j] -= sum
+		}
+		return
+	}
+	switch y := any(y).(type) {
+	case []float64:
+		blasRoutines.Dgemv(blas.Trans, a.rows, a.cols, -1, any(a.data).([]float64), a.stride, any(weights).([]float64), 1, 1, y, 1)
+	case []complex128:
+		blasRoutines.Zgemv(blas.Trans, a.rows, a.cols, -1, any(a.data).([]complex128), a.stride, any(weights).([]complex128), 1, 1, y, 1)
+	}
+}
+
+// subtractProduct subtracts x·y. The threads share tiles of a, for each of which a part of
+// y at a time stays in the innermost cache.
+func (a matrix[T]) subtractProduct(t Threads, x, y matrix[T]) {
+	const maxHeight, maxWidth, partLen = 64, 128, 3072
+	if a.rows == 0 || a.cols == 0 || y.rows == 0 {
+		return
+	}
+	height, width := evenly(a.rows, maxHeight, 1), evenly(a.cols, maxWidth, 8)
+	down, depth := ceilDiv(a.rows, height), evenly(y.rows, partLen/width&^3, 4)
+	cycles := float64(a.rows*a.cols) * float64(y.rows) / 3
+	t.Each(down*ceilDiv(a.cols, width), cycles, func(first, end int) {
+		var room [partLen]T
+		for point := first; point < end; point++ {
+			top, left := point%down*height, point/down*width
+			tile := a.block(top, left, min(height, a.rows-top), min(width, a.cols-left))
+			for at := 0; at < y.rows; at += depth {
+				part := y.block(at, left, min(depth, y.rows-at), tile.cols).copyIn(room[:])
+				for i := range tile.rows {
+					part.subtractCombination(tile.row(i), x.row(top + i)[at:][:part.rows])
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,44 @@
+package kernel
+
+import (
+	"context"
+	"unsafe"
+)
+
+// Threads runs all the points of a routine, on as many cores as are worth it and free.
+// If it is nil, the caller works alone. Results do not depend on it.
+type Threads func(r Routine, buffers []unsafe.Pointer)
+
+type threadsKey struct{}
+
+// WithThreads returns a context in which ops are evaluated on t.
+func WithThreads(ctx context.Context, t Threads) context.Context {
+	return context.WithValue(ctx, threadsKey{}, t)
+}
+
+// ThreadsOf returns what [WithThreads] was given, or nil.
+func ThreadsOf(ctx context.Context) Threads {
+	t, _ := ctx.Value(threadsKey{}).(Threads)
+	return t
+}
+
+// Share returns r as a routine of one point, which runs those of r on the threads.
+func (t Threads) Share(r Routine) Routine {
+	const leastCycles = 30_000 // to pay for setting up a job
+	if t == nil || r.Points < 2 || r.Cycles < leastCycles {
+		return r
+	}
+	return Routine{1, r.Cycles, 0, func(buffers []address, _ []byte, _, _ int) { t(r, buffers) }}
+}
+
+// Each calls work for ranges that cover the points, which together take about so many cycles.
+func (t Threads) Each(points int, cycles float64, work func(first, end int)) {
+	t.eachWith(0, points, cycles, func(_ []byte, first, end int) { work(first, end) })
+}
+
+// eachWith is [Threads.Each] with so many bytes of scratch memory.
+func (t Threads) eachWith(scratch, points int, cycles float64, work func(scratch []byte, first, end int)) {
+	t.Share(Routine{points, cycles, scratch, func(_ []address, scratch []byte, first, count int) {
+		work(scratch, first, first+count)
+	}}).runAll(nil)
+}
