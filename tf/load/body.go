@@ -135,9 +135,8 @@ func (b *body) addNode(node *pb.Node) error {
 		Operands: b.operands(b.inputs[node]), Attrs: attrs,
 	}
 	info, defined := ir.LookupOp(state.Name)
-	callee := b.im.library[node.GetOp()]
 	holdsModule := node.GetOp() == "XlaCallModule"
-	if !defined && callee == nil && !holdsModule {
+	if !defined && !b.im.library.has(node.GetOp()) && !holdsModule {
 		return b.addUnknown(state, b.used[node])
 	}
 
@@ -149,7 +148,7 @@ func (b *body) addNode(node *pb.Node) error {
 		if outputs, err = tf.Outputs(info, attrs); err == nil {
 			op, err = tf.NewNode(info, state.Loc, state.Operands, attrs)
 		}
-	} else if outputs, err = functionOutputs(callee); err == nil {
+	} else if outputs, err = b.im.functionOutputs(node.GetOp()); err == nil {
 		op, err = b.newCall(node.GetOp(), state, outputs)
 	}
 	if err != nil {
@@ -198,7 +197,11 @@ func (b *body) addUnknown(state *ir.State, used []edge) error {
 	return nil
 }
 
-func functionOutputs(def *pb.Function) ([]tf.Output, error) {
+func (im *importer) functionOutputs(name string) ([]tf.Output, error) {
+	def, err := im.library.function(name)
+	if err != nil {
+		return nil, err
+	}
 	var outputs []tf.Output
 	for _, arg := range def.GetSignature().GetOutputArg() {
 		typ, err := argType(arg)

@@ -15,7 +15,7 @@ import (
 type importer struct {
 	graph    *graph
 	producer int32
-	library  map[string]*pb.Function
+	library  library
 	rereads  map[*pb.Node][]*pb.Node // the further nodes that yield the value of a reference
 
 	module    *ir.ModuleOp
@@ -48,14 +48,10 @@ func newImporter(def *pb.Graph) (*importer, error) {
 	if err != nil {
 		return nil, err
 	}
-	im := &importer{
+	return &importer{
 		graph: g, producer: def.GetVersions().GetProducer(), module: ir.NewModule(),
-		library: map[string]*pb.Function{}, rereads: rereads, functions: map[string]*function{},
-	}
-	for _, fn := range def.GetLibrary().GetFunction() {
-		im.library[fn.GetSignature().GetName()] = fn
-	}
-	return im, nil
+		library: newLibrary(def), rereads: rereads, functions: map[string]*function{},
+	}, nil
 }
 
 // build adds e's function to the module, with all that it calls.
@@ -88,7 +84,7 @@ func (im *importer) build(e *entry) error {
 		}
 	}
 	name := e.Name
-	for name == "" || im.library[name] != nil || im.module.Top().Lookup(name) != nil {
+	for name == "" || im.library.has(name) || im.module.Top().Lookup(name) != nil {
 		name += "_"
 	}
 	fn, err := b.finish(&ir.FuncOp{Name: name}, order, e.fetches)
@@ -129,10 +125,11 @@ func (im *importer) reach(names []string) ([]*ir.FuncOp, error) {
 }
 
 func (im *importer) importFunction(name string) *function {
-	def := im.library[name]
-	if def == nil {
-		return &function{err: fmt.Errorf("there is no function %q", name)}
+	def, err := im.library.function(name)
+	if err != nil {
+		return &function{err: err}
 	}
+	nameTables(def)
 	fn, err := im.convertFunction(def)
 	if err != nil {
 		return &function{err: fmt.Errorf("function %q: %w", name, err)}

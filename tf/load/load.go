@@ -34,6 +34,9 @@ type Options struct {
 	// that nothing uses. For a SavedModel they replace the signatures, and without
 	// them Feeds does not count.
 	Fetches []string
+	// Allocate, if not nil, returns the memory that the values of variables which nothing
+	// writes are read into. It is called concurrently.
+	Allocate func(size int) []byte
 }
 
 // Model is an imported model.
@@ -101,7 +104,7 @@ func readMessage(fsys fs.FS, name, noun string, into proto.Message) error {
 	// Every binary graph has this byte, which introduces a node's op. Text escapes it.
 	const secondField = 0x12
 	if bytes.IndexByte(data, secondField) >= 0 {
-		err = proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(data, into)
+		err = decodeLazily(data, into.ProtoReflect())
 	} else if data, err = modelfile.Text(data); err == nil {
 		// People write and edit GraphDefs, so there a field that TensorFlow lacks is a mistake.
 		_, isGraph := into.(*pb.Graph)

@@ -90,17 +90,19 @@ type reference struct {
 
 func (r reference) isRead() bool { return r.role == declaresVariable || r.role == writesVariable }
 
+// nameTables gives a name of its own to each table in fn that shares none.
+func nameTables(fn *pb.Function) {
+	for _, node := range fn.GetNodeDef() {
+		attrs := node.GetAttr()
+		if attrs["key_dtype"] != nil && len(attrs["shared_name"].GetS()) == 0 && !attrs["use_node_name_sharing"].GetB() {
+			attrs["shared_name"] = stringAttr(fn.GetSignature().GetName() + "/" + node.GetName())
+		}
+	}
+}
+
 // upgradeReferences changes the graph's nodes, and returns them with the new ones. For a
 // node that reads a variable it also returns the others that read it in its place.
 func upgradeReferences(def *pb.Graph) (nodes []*pb.Node, rereads map[*pb.Node][]*pb.Node) {
-	for _, fn := range def.GetLibrary().GetFunction() {
-		for _, node := range fn.GetNodeDef() {
-			attrs := node.GetAttr()
-			if attrs["key_dtype"] != nil && len(attrs["shared_name"].GetS()) == 0 && !attrs["use_node_name_sharing"].GetB() {
-				attrs["shared_name"] = stringAttr(fn.GetSignature().GetName() + "/" + node.GetName()) // a table of its own
-			}
-		}
-	}
 	u := upgrader{refs: map[string]reference{}, rereads: map[*pb.Node][]*pb.Node{}}
 	for _, node := range def.GetNode() {
 		switch op := refOps[node.GetOp()]; op.role {

@@ -12,6 +12,7 @@ import (
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/internal/pb"
 	"github.com/tfir/tfir/tf/load/internal/checkpoint"
+	"github.com/tfir/tfir/tf/passes"
 )
 
 // objectGraphKey is the tensor in which a TensorFlow 2 checkpoint describes itself.
@@ -23,10 +24,11 @@ const objectGraphKey = "_CHECKPOINTABLE_OBJECT_GRAPH"
 // writes restore ops that assign to other variables than the signatures read. The
 // restore op is all that TensorFlow 1 has, and alone knows of partitions.
 type savedVariables struct {
-	im     *importer
-	meta   *pb.MetaGraph
-	fsys   fs.FS
-	prefix string
+	im       *importer
+	meta     *pb.MetaGraph
+	fsys     fs.FS
+	prefix   string
+	allocate checkpoint.Allocator // for constants
 
 	reader    *checkpoint.Reader
 	byObject  map[string]savedAs   // by node name; made when first needed
@@ -52,14 +54,18 @@ func (s *savedVariables) open() (err error) {
 	return s.readObjects()
 }
 
-func (s *savedVariables) locate(nodes []string) (func() (*tensor.Tensor, error), error) {
+func (s *savedVariables) locate(v *passes.Variable) (func() (*tensor.Tensor, error), error) {
 	if s.meta.GetSaverDef() == nil && s.meta.GetObjectGraphDef() == nil {
 		return nil, fmt.Errorf("%w: the model has no checkpoint", errNoValue)
 	}
 	if err := s.open(); err != nil {
 		return nil, err
 	}
-	for _, node := range nodes {
+	allocate := s.allocate
+	if v.Written {
+		allocate = nil
+	}
+	for _, node := range nodesOf(v) {
 		where, ok := s.byObject[node]
 		if !ok {
 			saved := s.restoredTo(node)
@@ -68,7 +74,7 @@ func (s *savedVariables) locate(nodes []string) (func() (*tensor.Tensor, error),
 			}
 			where = saved[0]
 		}
-		return func() (*tensor.Tensor, error) { return s.reader.Part(where.key, where.slice) }, nil
+		return func() (*tensor.Tensor, error) { return s.reader.Part(where.key, where.slice, allocate) }, nil
 	}
 	return nil, fmt.Errorf("%w in the checkpoint", errNoValue)
 }
@@ -92,10 +98,10 @@ func (s *savedVariables) tables() (tables []savedTable, err error) {
 			continue
 		}
 		if err = s.open(); err == nil {
-			table.keys, err = s.reader.Part(saved[0].key, saved[0].slice)
+			table.keys, err = s.reader.Part(saved[0].key, saved[0].slice, nil)
 		}
 		if err == nil {
-			table.values, err = s.reader.Part(saved[1].key, saved[1].slice)
+			table.values, err = s.reader.Part(saved[1].key, saved[1].slice, nil)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("table %q: %w", table.node.GetName(), err)
@@ -168,7 +174,7 @@ func (s *savedVariables) readRestoreOp() {
 		if target, where, ok := s.restored(g, node); ok {
 			s.byRestore[target.String()] = where
 		}
-		if def := s.im.library[node.GetAttr()["f"].GetFunc().GetName()]; def != nil {
+		if def, err := s.im.library.function(node.GetAttr()["f"].GetFunc().GetName()); err == nil {
 			s.readRestoreFunction(def, dataInputs(g, node))
 		}
 	}

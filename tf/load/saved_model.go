@@ -59,7 +59,7 @@ func importSavedModel(fsys fs.FS, name string, options Options) (*Model, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	variables := &savedVariables{im: im, meta: meta, fsys: fsys, prefix: path.Join(path.Dir(name), "variables/variables")}
+	variables := &savedVariables{im: im, meta: meta, fsys: fsys, prefix: path.Join(path.Dir(name), "variables/variables"), allocate: options.Allocate}
 	defer variables.close()
 	if err := im.freezeVariables(variables); err != nil {
 		return nil, err

@@ -18,8 +18,8 @@ import (
 // variableStore has the saved values of variables.
 type variableStore interface {
 	// locate returns a function, safe for concurrent use, that reads the value of
-	// the variable that the named nodes declare. It may fail with errNoValue.
-	locate(nodes []string) (read func() (*tensor.Tensor, error), err error)
+	// v. It may fail with errNoValue.
+	locate(v *passes.Variable) (read func() (*tensor.Tensor, error), err error)
 }
 
 var errNoValue = errors.New("has no saved value")
@@ -27,7 +27,7 @@ var errNoValue = errors.New("has no saved value")
 // noCheckpoint is the store of a bare GraphDef.
 type noCheckpoint struct{}
 
-func (noCheckpoint) locate([]string) (func() (*tensor.Tensor, error), error) {
+func (noCheckpoint) locate(*passes.Variable) (func() (*tensor.Tensor, error), error) {
 	return nil, fmt.Errorf("%w: a GraphDef holds none, so freeze the graph or load its SavedModel", errNoValue)
 }
 
@@ -49,7 +49,7 @@ func (im *importer) readValues(variables []*passes.Variable, store variableStore
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, v := range variables {
-		switch read, err := store.locate(nodesOf(v)); {
+		switch read, err := store.locate(v); {
 		case err == nil:
 			readers.Go(func() error { return readValue(v, read) })
 		case !errors.Is(err, errNoValue):

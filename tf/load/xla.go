@@ -72,7 +72,7 @@ func (im *importer) adopt(module *ir.ModuleOp, prefix string) error {
 	for _, fn := range funcs {
 		ir.Detach(fn)
 		name := prefix + "." + fn.Name
-		for i := 1; im.functions[name] != nil || im.library[name] != nil || im.module.Top().Lookup(name) != nil; i++ {
+		for i := 1; im.functions[name] != nil || im.library.has(name) || im.module.Top().Lookup(name) != nil; i++ {
 			name = fmt.Sprintf("%s.%s_%d", prefix, fn.Name, len(im.functions)+i)
 		}
 		names[ir.SymbolRef(fn.Name)], im.functions[name] = ir.SymbolRef(name), &function{op: fn}

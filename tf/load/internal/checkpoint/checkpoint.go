@@ -115,16 +115,23 @@ func (r *Reader) lookup(key string, into proto.Message) error {
 }
 
 // Tensor reads the tensor with the given key and verifies its checksum.
-func (r *Reader) Tensor(key string) (*tensor.Tensor, error) {
+func (r *Reader) Tensor(key string) (*tensor.Tensor, error) { return r.tensorIn(nil, key) }
+
+// Allocator returns the memory for a tensor of numbers. A nil one stands for the heap.
+type Allocator func(size int) []byte
+
+func (r *Reader) tensorIn(allocate Allocator, key string) (*tensor.Tensor, error) {
 	var entry pb.BundleEntry
 	if err := r.lookup(key, &entry); err != nil {
 		return nil, err
 	}
-	read := r.read
+	var t *tensor.Tensor
+	var err error
 	if len(entry.GetSlices()) > 0 {
-		read = func(entry *pb.BundleEntry) (*tensor.Tensor, error) { return r.assemble(key, entry) }
+		t, err = r.assemble(key, &entry)
+	} else {
+		t, err = r.read(allocate, &entry)
 	}
-	t, err := read(&entry)
 	if err != nil {
 		return nil, fmt.Errorf("tensor %q: %w", key, err)
 	}
@@ -132,7 +139,7 @@ func (r *Reader) Tensor(key string) (*tensor.Tensor, error) {
 }
 
 // read allocates no more than the shard holds, whatever the entry declares.
-func (r *Reader) read(entry *pb.BundleEntry) (*tensor.Tensor, error) {
+func (r *Reader) read(allocate Allocator, entry *pb.BundleEntry) (*tensor.Tensor, error) {
 	dtype, dims := entry.GetDtype().Storage(), entry.GetShape().Dims()
 	offset, size := entry.GetOffset(), entry.GetSize()
 	if dtype == tensor.Invalid {
@@ -151,7 +158,10 @@ func (r *Reader) read(entry *pb.BundleEntry) (*tensor.Tensor, error) {
 	if dtype.IsPlain() && size != int64(dims.Len()*dtype.Size()) || size < int64(dims.Len()) {
 		return nil, fmt.Errorf("%d bytes do not fit %v%v", size, dtype, dims)
 	}
-	data := make([]byte, size)
+	if allocate == nil || !dtype.IsPlain() {
+		allocate = func(size int) []byte { return make([]byte, size) }
+	}
+	data := allocate(int(size))
 	if _, err := io.ReadFull(io.NewSectionReader(s.data, offset, size), data); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}

@@ -85,11 +85,11 @@ func TestSlicesOfColumns(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "ui8[2 3] [1 2 3 4 5 6]", whole.String())
 
-	part, err := r.Part("w", "2 3 -:0,2")
+	part, err := r.Part("w", "2 3 -:0,2", nil)
 	require.NoError(t, err)
 	assert.Equal(t, "ui8[2 2] [1 2 4 5]", part.String())
 	for _, spec := range []string{"2 3 -:2,2", "2 3 -", "2 4 -:0,2", "2 3 -:x"} {
-		_, err := r.Part("w", spec)
+		_, err := r.Part("w", spec, nil)
 		require.Error(t, err, spec)
 	}
 

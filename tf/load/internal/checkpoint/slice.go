@@ -91,7 +91,7 @@ func (r *Reader) assemble(key string, entry *pb.BundleEntry) (*tensor.Tensor, er
 			boxes[i], err = newBox(full, slice.GetExtent())
 		}
 		if err == nil {
-			parts[i], err = r.read(&stored)
+			parts[i], err = r.read(nil, &stored)
 		}
 		if err != nil {
 			return nil, err
@@ -147,10 +147,11 @@ func appendOrderedSigned(dst []byte, x int64) []byte {
 
 // Part reads the part of a tensor that a restore op's specification selects. That is
 // the full shape and then each dimension's extent, as in "10 5 0,4:-", or empty for all.
-func (r *Reader) Part(key, spec string) (*tensor.Tensor, error) {
+// A part that was saved in one piece is read into memory from allocate.
+func (r *Reader) Part(key, spec string, allocate Allocator) (*tensor.Tensor, error) {
 	fields := strings.Fields(spec)
 	if len(fields) == 0 {
-		return r.Tensor(key)
+		return r.tensorIn(allocate, key)
 	}
 	slice := &pb.Slice{}
 	for text := range strings.SplitSeq(fields[len(fields)-1], ":") {
@@ -176,7 +177,7 @@ func (r *Reader) Part(key, spec string) (*tensor.Tensor, error) {
 		return nil, err
 	}
 	if own := sliceKey(key, slice); r.entries[own] != nil {
-		return r.Tensor(own) // it was saved in the same slices
+		return r.tensorIn(allocate, own) // it was saved in the same slices
 	}
 	whole, err := r.Tensor(key)
 	if err != nil {
