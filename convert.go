@@ -126,7 +126,7 @@ func (s *Source) fused(ctx context.Context, e *entry, main *ir.FuncOp) (*ir.Modu
 	if i := slices.IndexFunc(main.Args(), isDynamic); i >= 0 {
 		return nil, fmt.Errorf("kernels are made for shapes, so give that of input %q, which is %v", e.Inputs[i].Name, e.Inputs[i])
 	}
-	model, err := s.compile(main, e.Signature)
+	model, err := s.compile(main, e.Signature, nil)
 	if err != nil {
 		return nil, err
 	}

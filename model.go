@@ -28,14 +28,23 @@ type Model struct {
 }
 
 // Load is [Import] followed by [Source.Compile] of the default signature, or of the
-// one that [WithSignature] names.
+// one that [WithSignature] names. It takes less memory than those two, as it need not keep
+// weights as they were saved once it has them in the order that its kernels read.
 func Load(path string, options ...Option) (*Model, error) {
-	return compileDefault(Import(path, options...))
+	return compileDefault(Import(path, withVault(options)...))
 }
 
 // LoadFS is [Load] from a file system, such as an [embed.FS].
 func LoadFS(fsys fs.FS, path string, options ...Option) (*Model, error) {
-	return compileDefault(ImportFS(fsys, path, options...))
+	return compileDefault(ImportFS(fsys, path, withVault(options)...))
+}
+
+// withVault leaves the weights to the model alone, which suits a source that nobody sees.
+func withVault(options []Option) []Option {
+	return append(slices.Clip(options), func(s *settings) {
+		s.vault = &executor.Vault{}
+		s.load.Allocate = s.vault.Allocate
+	})
 }
 
 func compileDefault(source *Source, err error) (*Model, error) {

@@ -12,6 +12,7 @@ type settings struct {
 	signature string
 	load      load.Options
 	executor  executor.Options
+	vault     *executor.Vault // for the one signature that will be compiled, or nil
 }
 
 // WithSignature chooses the signature to run, or the function of an MLIR module. The

@@ -126,7 +126,7 @@ func (s *Source) Compile(signature string) (*Model, error) {
 	if ops := s.censusOf(fn).Unsupported; len(ops) > 0 {
 		return nil, &UnsupportedError{e.Name, ops}
 	}
-	model, err := s.compile(fn, e.Signature)
+	model, err := s.compile(fn, e.Signature, s.settings.vault)
 	if err == nil && model.access != tf.NoStore {
 		err = s.initialized()
 	}
@@ -136,9 +136,9 @@ func (s *Source) Compile(signature string) (*Model, error) {
 	return model, nil
 }
 
-func (s *Source) compile(fn *ir.FuncOp, signature Signature) (*Model, error) {
+func (s *Source) compile(fn *ir.FuncOp, signature Signature, vault *executor.Vault) (*Model, error) {
 	options := s.settings.executor
-	options.Lower = legalize.ForExecution()
+	options.Lower, options.Vault = legalize.ForExecution(), vault
 	program, err := executor.Compile(fn, options)
 	return &Model{signature: signature, program: program, store: s.store, access: tf.AccessOf(fn)}, err
 }
@@ -149,7 +149,7 @@ func (s *Source) initialize() error {
 	if !ok {
 		return nil
 	}
-	model, err := s.compile(fn, Signature{})
+	model, err := s.compile(fn, Signature{}, nil)
 	if err == nil {
 		_, err = model.Run(context.Background(), nil)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
 )
 
@@ -95,7 +96,9 @@ func (s settings) probe(ctx context.Context, points, turns, size int, update fun
 	if err := machine.Load(kernel); err != nil {
 		return 0, err
 	}
-	out, in := machine.Allocate(4*fn.Buffers[0].Len), machine.Allocate(size)
+	block := pages.New(size)
+	defer block.Discard(0)
+	out, in := machine.Allocate(4*fn.Buffers[0].Len), block.Bytes()
 	clear(in) // pages that were never written are all the same one
 	task, buffers := worker.NewTask(kernel, float64(points*turns*probeChains), s.threads), []unsafe.Pointer{unsafe.Pointer(&out[0]), unsafe.Pointer(&in[0])}
 

@@ -1,12 +1,18 @@
 package executor
 
 import (
+	"cmp"
+	"context"
+	"math"
 	"sync"
 	"unsafe"
 	"weak"
 
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/tensor"
 )
@@ -15,7 +21,31 @@ import (
 // loaded. That is how weights are transformed and packed.
 type recipe struct {
 	*launch
-	key derivation
+	key    derivation
+	size   int            // of what it makes, in bytes
+	origin *tensor.Tensor // the function's own constant, or nil for a splat, which has no buffer
+	source *recipe        // what comes between that and this, or nil
+}
+
+// room returns the bytes of all that is made on the way.
+func (r *recipe) room() int {
+	if r.source == nil {
+		return 0
+	}
+	return loop.Align(r.source.size) + r.source.room()
+}
+
+func (r *recipe) follow(ctx context.Context, job *worker.Job, into, room []byte) error {
+	buffers := []unsafe.Pointer{unsafe.Pointer(&into[0])}
+	if r.source != nil {
+		if err := r.source.follow(ctx, job, room, room[loop.Align(r.source.size):]); err != nil {
+			return err
+		}
+		buffers = append(buffers, unsafe.Pointer(&room[0]))
+	} else if r.origin != nil {
+		buffers = append(buffers, address(r.origin))
+	}
+	return job.Run(ctx, &r.task, buffers)
 }
 
 // derivation names a constant by what it is made from, and how.
@@ -24,19 +54,26 @@ type derivation struct {
 	how    string
 }
 
+// product is what a recipe made.
+type product struct {
+	*tensor.Tensor
+	block *pages.Block
+}
+
 // precompute takes the last step, which launches a kernel on one constant, out of the run.
 func (p *planner) precompute() {
 	l := p.steps[len(p.steps)-1].action.(*launch)
 	p.steps = p.steps[:len(p.steps)-1]
-	r := &recipe{l, derivation{how: l.meaning}}
-	if len(l.buffers) > 1 { // a splat has no buffer
-		if source := &p.slots[l.buffers[1]]; source.recipe == nil {
-			r.key.origin = address(source.constant)
+	made := &p.slots[l.buffers[0]]
+	r := &recipe{launch: l, key: derivation{how: l.meaning}, size: made.size}
+	if len(l.buffers) > 1 {
+		if from := &p.slots[l.buffers[1]]; from.recipe == nil {
+			r.origin, r.key.origin = from.constant, address(from.constant)
 		} else {
-			r.key = derivation{source.recipe.key.origin, source.recipe.key.how + l.meaning}
+			r.source, r.origin = from.recipe, from.recipe.origin
+			r.key = derivation{r.source.key.origin, r.source.key.how + l.meaning}
 		}
 	}
-	made := &p.slots[l.buffers[0]]
 	made.home, made.recipe = inConstant, r
 }
 
@@ -46,6 +83,47 @@ func (p *planner) load() error {
 	if err := machine.Load(p.kernels.all...); err != nil {
 		return err
 	}
+	read := p.slotsRead()
+	var recipes []*recipe
+	for n, s := range p.slots {
+		if read[n] && s.recipe != nil {
+			recipes = append(recipes, s.recipe)
+		} else if read[n] {
+			p.vault.pin(s.constant)
+		}
+	}
+	if slices.ContainsFunc(p.steps, step.evaluates) { // an Eval may find constants in regions and callees
+		p.vault.seal()
+	}
+	products, err := p.followAll(recipes)
+	if err != nil {
+		return err
+	}
+	p.keeps = keeps{p.vault, products}
+	for n := range p.slots {
+		s := &p.slots[n]
+		if !read[n] {
+			s.constant = nil
+		} else if s.recipe != nil {
+			s.constant = products[s.recipe.key].Tensor
+		}
+		s.recipe = nil
+	}
+	return nil
+}
+
+// keeps is what a plan must keep reachable, for the sake of its constants' memory.
+type keeps struct {
+	originals *Vault
+	products  map[derivation]*product
+}
+
+func (s step) evaluates() bool {
+	_, ok := s.action.(*evaluation)
+	return ok
+}
+
+func (p *plan) slotsRead() []bool {
 	read := make([]bool, len(p.slots))
 	for _, n := range slotsOf(p.results) {
 		read[n] = true
@@ -55,85 +133,77 @@ func (p *planner) load() error {
 			read[n] = true
 		}
 	}
-	worker.Enter()
-	defer worker.Leave()
+	return read
+}
+
+// followAll returns the products of the recipes. Those that no other plan has lie in one
+// block, in the order of the run.
+func (p *planner) followAll(recipes []*recipe) (map[derivation]*product, error) {
 	p.derived.sweep()
-	var missing []*slot
-	size := 0
-	for n := range p.slots {
-		if s := &p.slots[n]; read[n] && s.recipe != nil {
-			if s.constant = p.derived.get(s.recipe.key); s.constant == nil {
-				missing, size = append(missing, s), size+loop.Align(s.size)
+	products, size := map[derivation]*product{}, 0
+	var missing []*recipe
+	for _, r := range recipes {
+		if _, met := products[r.key]; !met {
+			if products[r.key] = p.derived.get(r.key); products[r.key] == nil {
+				missing, size = append(missing, r), size+loop.Align(r.size)
 			}
 		}
 	}
-	k, memory := kitchen{planner: p}, machine.Allocate(size) // in one piece, and in the order of the run
-	for _, s := range missing {
-		if s.constant = p.derived.get(s.recipe.key); s.constant != nil { // an earlier slot has the same
-			continue
-		}
-		made, _ := tensor.FromBytes(tensor.F32, memory[:s.size], s.size/4)
-		if err := k.follow(s.recipe, address(made), 0); err != nil {
-			return err
-		}
-		s.constant, memory = made, memory[loop.Align(s.size):]
-		p.derived.put(s.recipe.key, made)
+	if len(missing) == 0 {
+		return products, nil
 	}
-	for n := range p.slots {
-		if p.slots[n].recipe = nil; !read[n] {
-			p.slots[n].constant = nil
-		}
+	block, users := pages.New(size), map[*original]int{}
+	memory := block.Bytes()
+	for _, r := range missing {
+		made, _ := tensor.FromBytes(tensor.F32, memory[:r.size], r.size/4)
+		products[r.key], memory = &product{made, block}, memory[loop.Align(r.size):]
+		users[p.vault.find(r.origin)]++
 	}
-	return nil
-}
 
-// kitchen follows recipes, and reuses the memory of what is made on the way.
-type kitchen struct {
-	*planner
-	job   worker.Job
-	bowls [][]byte // by depth
-}
-
-func (k *kitchen) follow(r *recipe, into unsafe.Pointer, depth int) error {
-	buffers := []unsafe.Pointer{into}
-	for _, n := range r.buffers[1:] {
-		source := &k.slots[n]
-		if source.constant != nil {
-			buffers = append(buffers, address(source.constant))
-			continue
+	// Plain copies come first, as they take their originals' place. Of the others, those that
+	// need much room on the way have it while the block is emptiest.
+	urgency := func(r *recipe) int { return cmp.Or(r.room(), math.MaxInt) }
+	slices.SortStableFunc(missing, func(a, b *recipe) int { return cmp.Compare(urgency(b), urgency(a)) })
+	room := pages.New(slices.MaxFunc(missing, func(a, b *recipe) int { return a.room() - b.room() }).room())
+	defer room.Discard(0)
+	worker.Enter()
+	defer worker.Leave()
+	var job worker.Job
+	for _, r := range missing {
+		made, from := products[r.key], p.vault.find(r.origin)
+		room.Discard(r.room())
+		if err := r.follow(p.ctx, &job, made.Bytes(), room.Bytes()); err != nil {
+			return nil, err
 		}
-		if depth == len(k.bowls) {
-			k.bowls = append(k.bowls, nil)
+		p.derived.put(r.key, made)
+		if from != nil && r.source == nil && r.permutes == len(from.Bytes()) {
+			p.vault.notePacked(from, r.task, made)
 		}
-		if len(k.bowls[depth]) < source.size {
-			k.bowls[depth] = machine.Allocate(source.size)
-		}
-		buffers = append(buffers, unsafe.Pointer(&k.bowls[depth][0]))
-		if err := k.follow(source.recipe, buffers[1], depth+1); err != nil {
-			return err
+		if users[from]--; users[from] == 0 && p.depth == 1 {
+			p.vault.evictEarly(from)
 		}
 	}
-	return k.job.Run(k.ctx, &r.task, buffers)
+	return products, nil
 }
 
 // derived lets the plans of a program share what recipes made, for as long as one of
 // them needs each.
 type derived struct {
 	mu   sync.Mutex
-	made map[derivation]weak.Pointer[tensor.Tensor]
+	made map[derivation]weak.Pointer[product]
 }
 
-func (d *derived) get(key derivation) *tensor.Tensor {
+func (d *derived) get(key derivation) *product {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.made[key].Value()
 }
 
-func (d *derived) put(key derivation, made *tensor.Tensor) {
+func (d *derived) put(key derivation, made *product) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.made == nil {
-		d.made = map[derivation]weak.Pointer[tensor.Tensor]{}
+		d.made = map[derivation]weak.Pointer[product]{}
 	}
 	d.made[key] = weak.Make(made)
 }

@@ -61,7 +61,7 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 		return err
 	}
 	for i, t := range out {
-		if refersTo(t, f.arena) { // which later steps will overwrite
+		if refersTo(t, f.arena.Bytes()) { // which later steps will overwrite
 			t = kernel.CloneDeep(t)
 		}
 		f.set(e.out[i], t)

@@ -19,3 +19,15 @@ func CompileForEachBackend(fn *ir.FuncOp, threads int) ([]*Program, error) {
 	}
 	return programs, nil
 }
+
+// Evicted returns how many constants only packed copies hold.
+func (v *Vault) Evicted() (n int) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, o := range v.originals {
+		if o.evicted {
+			n++
+		}
+	}
+	return n
+}

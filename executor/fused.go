@@ -25,6 +25,7 @@ var _ = ir.Define[kernelOp]("executor.kernel", ir.ExplicitTypes|ir.PureIfRegions
 // "executor.kernel", an op that several steps compute being in each. Ops that wait for
 // shapes which depend on data are left as they are. The result is to be looked at, not run.
 func (p *Program) Fused(ctx context.Context, args ...*ir.Type) (*ir.FuncOp, error) {
+	p.vault.surrender()
 	fn, module := copyFunc(p.fn)
 	if err := ir.MatchTypes("argument", fn.Args(), args); err != nil {
 		return nil, err

@@ -81,6 +81,7 @@ type launch struct {
 	meaning  string // is the same for kernels that compute the same from the same inputs
 	buffers  []int  // slots, the outputs first
 	copies   bool   // the kernel only copies its input, which in place is nothing
+	permutes int    // if it packs every element of its input: their bytes
 	portable bool   // the kernel is Go code
 	shift    *fuse.Shift
 	starts   []operand // of the shift
@@ -115,6 +116,9 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 	if c.pack != nil {
 		source, packed := l.buffers[c.pack.Input], p.addSlot(slot{home: inArena, size: 4 * c.pack.Len})
 		packing := &launch{task: c.packTask, meaning: c.pack.Layout, buffers: []int{packed, source}}
+		if c.pack.Whole {
+			packing.permutes = 4 * k.Buffers[c.pack.Input].Len
+		}
 		p.addLaunch(step{action: packing, op: k.Main, writes: []int{packed}, bytes: 8 * int64(c.pack.Len)})
 		if p.slots[source].home == inConstant {
 			p.precompute()

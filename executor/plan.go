@@ -29,6 +29,8 @@ type plan struct {
 	inner      []*plan  // those of its loops
 	exact      *Program // if it makes assumptions: the program to run when one fails
 
+	keeps keeps
+
 	// updatesInPlace says for each i whether result i may be given argument i's memory.
 	updatesInPlace []bool
 
@@ -93,6 +95,7 @@ type planner struct {
 
 // newPlanner starts a plan for a block, with its arguments and then further ones.
 func newPlanner(ctx context.Context, block *ir.Block, further []*ir.Value, s settings) *planner {
+	s.depth++
 	p := &planner{plan: &plan{static: true}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
 	p.kernels.target = s.targetFor(block)
 	for _, param := range append(slices.Clip(block.Args()), further...) {

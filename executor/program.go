@@ -34,6 +34,8 @@ type Options struct {
 	// [*rewrite.ConversionError]. If the ops in that wait only for shapes, or for
 	// values given to [rewrite.Rewriter.Await], they are lowered when a run has those.
 	Lower rewrite.Pass
+	// Vault, if not nil, is where some of the function's constants lie. It serves one program.
+	Vault *Vault
 }
 
 // Check is an op without results whose only effect is to fail on bad operands, such as
@@ -60,6 +62,8 @@ type settings struct {
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
 	derived        *derived
+	vault          *Vault
+	depth          int // of the plan being built, which is 1 but for those of loops
 	assumesNothing bool
 	listing        *listing // or nil
 }
@@ -79,6 +83,7 @@ func (options Options) settings() settings {
 		maxTensorBytes: cmp.Or(options.MaxTensorBytes, DefaultMaxTensorBytes),
 		lower:          options.Lower,
 		derived:        &derived{},
+		vault:          cmp.Or(options.Vault, &Vault{}),
 	}
 	if !options.Portable && len(machine.Backends()) > 0 {
 		s.backend = machine.Backends()[0]
@@ -155,6 +160,7 @@ func (p *Program) Run(ctx context.Context, args ...*tensor.Tensor) ([]*tensor.Te
 			results[i] = kernel.CloneDeep(t)
 		}
 	}
+	runtime.KeepAlive(plan) // a result may have been one of its constants
 	return results, err
 }
 

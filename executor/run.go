@@ -7,8 +7,8 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/executor/internal/optimize"
+	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/tensor"
 )
@@ -16,7 +16,7 @@ import (
 // frame is the memory of one run at a time.
 type frame struct {
 	plan      *plan
-	arena     []byte
+	arena     *pages.Block
 	tensors   []*tensor.Tensor // by slot, but for those that kernels write
 	addresses []unsafe.Pointer // by slot
 	buffers   []unsafe.Pointer // of the kernel that is running
@@ -41,7 +41,7 @@ func (p *plan) acquire() *frame {
 func (p *plan) newFrame() *frame {
 	f := &frame{
 		plan:      p,
-		arena:     machine.Allocate(p.arenaSize),
+		arena:     pages.New(p.arenaSize),
 		tensors:   make([]*tensor.Tensor, len(p.slots)),
 		addresses: make([]unsafe.Pointer, len(p.slots)),
 		buffers:   make([]unsafe.Pointer, p.maxBuffers),
@@ -50,7 +50,7 @@ func (p *plan) newFrame() *frame {
 	for n, s := range p.slots {
 		switch {
 		case s.home == inArena:
-			f.addresses[n] = unsafe.Pointer(&f.arena[s.offset])
+			f.addresses[n] = unsafe.Pointer(&f.arena.Bytes()[s.offset])
 		case s.home != inConstant:
 			f.borrowed = append(f.borrowed, n)
 		case s.constant != nil:

@@ -49,7 +49,11 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 		}
 	}
 	fn.UpdateType()
-	plan, err := p.plan(ctx, fn)
+	var plan *plan
+	err := p.vault.open(func() (err error) {
+		plan, err = p.plan(ctx, fn)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -109,7 +109,6 @@ func (k *Kernel) Run(buffers []unsafe.Pointer, scratch *Scratch, first, count in
 // Allocate returns zeroed memory that starts at a multiple of [loop.Alignment].
 func Allocate(size int) []byte {
 	memory := make([]byte, size+loop.Alignment)
-	preferHugePages(memory)
 	skip := int(-uintptr(unsafe.Pointer(&memory[0])) % loop.Alignment)
 	return memory[skip : skip+size]
 }

@@ -56,7 +56,10 @@ func winograd(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
 		return join(ofTiles[:at], ofPoints, ofTiles[at:], []int{ofFeatures})
 	}
 	x := builder.Create(b, &fuse.ViewOp{Operand: image, Dims: around(tiles, points, l.in), Strides: around(tileStrides, strides[1:1+rank], 1)}).Result
-	w := mhlo.Transpose(b, op.RHS, join(numbers.KernelSpatial, []int{numbers.KernelInputFeature, numbers.KernelOutputFeature})...)
+	w := op.RHS
+	if order := join(numbers.KernelSpatial, []int{numbers.KernelInputFeature, numbers.KernelOutputFeature}); !slices.IsSorted(order) {
+		w = mhlo.Transpose(b, w, order...) // which is folded into a copy
+	}
 	transforms := make([]transform, rank)
 	for d := range tile {
 		transforms[d] = newTransform(tile[d], l.taps[d])

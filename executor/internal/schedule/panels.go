@@ -59,7 +59,20 @@ func (t *tiling) lowerPack() (*Pack, error) {
 		layout += fmt.Sprint(";", n.Sizes[axis], load.Index.Coef[axis], p.index.Coef[axis])
 	}
 	alone := !slices.ContainsFunc(t.nest.Exprs, func(e *nest.Expr) bool { return e != load && e.Reads() && e.Buffer == load.Buffer })
-	return &Pack{Kernel: *kernel, Input: load.Buffer, Len: p.len, Replaces: alone, Layout: layout}, err
+	return &Pack{Kernel: *kernel, Input: load.Buffer, Len: p.len, Replaces: alone, Whole: readsAll(t.nest, load), Layout: layout}, err
+}
+
+// readsAll reports whether a load is a transposition of its whole buffer.
+func readsAll(n *nest.Nest, load *nest.Expr) bool {
+	axes, next := load.Axes.List(), 1
+	slices.SortFunc(axes, func(a, b int) int { return load.Index.Coef[a] - load.Index.Coef[b] })
+	for _, axis := range axes {
+		if n.Sizes[axis] > 1 && load.Index.Coef[axis] != next {
+			return false
+		}
+		next *= n.Sizes[axis]
+	}
+	return next == n.Buffers[load.Buffer].Len
 }
 
 // prefetchPanel asks for a share of the next panel, during the given number of

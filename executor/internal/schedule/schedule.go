@@ -33,6 +33,8 @@ type Pack struct {
 	Len   int
 	// Replaces says that the kernel reads nothing of the input but the copy.
 	Replaces bool
+	// Whole says that the copy has every element of the input. The rest of it is zeros.
+	Whole bool
 	// Layout is the same for packs that make the same copy of an input.
 	Layout string
 }
