@@ -14,7 +14,7 @@ type Target struct {
 	Registers int  // vector registers
 	Cache     int  // bytes of cache that one core can count on for itself
 	HasScale  bool // whether the back end has [Scale]
-	Threads   int  // how many may share a kernel; no result depends on it
+	Threads   int  // how many may share a kernel
 	Resident  bool // whether all the program's constants fit one core's cache
 }
 

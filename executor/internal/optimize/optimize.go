@@ -1,7 +1,7 @@
 // Package optimize rewrites a function with static shapes so that it does less work:
 // fewer multiplications, fewer passes over memory, and less of both inside loops.
 //
-// [Patterns] keep every result, up to the order of sums and of scalings. [Speculate] goes further, on
+// [Patterns] keep every result, up to rounding. [Speculate] goes further, on
 // assumptions that the run checks.
 package optimize
 
@@ -26,6 +26,7 @@ func Patterns() []rewrite.Pattern {
 		rewrite.For("multiply-parts", multiplyParts),
 		rewrite.For("gate-weights", gateWeights),
 		rewrite.For("moments-in-one-pass", momentsInOnePass),
+		rewrite.For("tanh-plus-one", tanhPlusOne),
 		rewrite.For("top-k-by-blocks", topKByBlocks),
 	}
 }

@@ -123,7 +123,7 @@ func (t *tiling) aliases(load *nest.Expr) bool {
 
 // chooseReductionTile tries every tile whose accumulators fit the registers.
 func (t *tiling) chooseReductionTile() {
-	n, best := t.nest, math.Inf(1)
+	n, best, cycles := t.nest, math.Inf(1), 0.
 	allVectors := ceilDiv(n.Sizes[t.along], t.target.Lanes)
 	candidate := *t
 	for _, candidate.down = range append([]int{none}, without(n.Space, t.along).List()...) {
@@ -137,13 +137,25 @@ func (t *tiling) chooseReductionTile() {
 				if candidate.shape = (shape{rows, vectors}); !candidate.fits() {
 					break
 				}
-				if cost := repeats * candidate.coverCycles(allRows, allVectors) * candidate.scattering(); cost < best {
-					best, t.down, t.shape = cost, candidate.down, candidate.shape
+				cost := repeats * candidate.coverCycles(allRows, allVectors) * candidate.scattering()
+				points := repeats * float64(ceilDiv(allRows, rows)*ceilDiv(allVectors, vectors))
+				if shared := cost * t.idling(points, cost); shared < best {
+					best, cycles, t.down, t.shape = shared, cost, candidate.down, candidate.shape
 				}
 			}
 		}
 	}
-	t.cost += best
+	t.cost += cycles
+}
+
+// idling returns by what factor a grid takes longer than if all threads had equal shares of it.
+func (t *tiling) idling(points, cycles float64) float64 {
+	const leastShare = 2_500
+	threads := max(1, min(float64(t.target.Threads), math.Floor(cycles/leastShare)))
+	if points > 4*threads { // small tiles at the edges, and taking from others, even it out
+		return 1
+	}
+	return math.Ceil(points/threads) * threads / points
 }
 
 // scattering returns a factor on the cost of a tile whose rows are far apart. Tiles that
