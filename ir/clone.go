@@ -60,7 +60,7 @@ type cloner struct {
 
 func (c *cloner) op(op Op) Op {
 	from := op.base()
-	twin := from.info.copyOp(op)
+	twin := from.info.clone(op)
 	o := twin.base()
 	*o = Operation{info: from.info, self: twin, loc: from.loc, extra: from.extra, written: from.written}
 

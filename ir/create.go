@@ -177,7 +177,7 @@ func (info *OpInfo) New(s *State) (Op, error) {
 }
 
 func (info *OpInfo) allocate() *Operation {
-	op := info.newOp()
+	op := info.clone(nil)
 	o := op.base()
 	o.info, o.self = info, op
 	return o

@@ -70,8 +70,7 @@ type OpInfo struct {
 	goType   reflect.Type // the pointer type
 	unknown  bool
 	syntaxes []*syntax
-	newOp    func() Op
-	copyOp   func(Op) Op
+	clone    func(Op) Op
 }
 
 var (
@@ -111,7 +110,24 @@ func Define[T any, P interface {
 	*T
 	Op
 }](name string, traits ...Trait) *OpInfo {
-	info := describeOp[T, P](name, traits...)
+	return register(describeOp(name, traits, P(nil), cloneOp[T, P]))
+}
+
+// cloneOp returns a copy of op's struct, or a zero one for nil. It is all that is compiled
+// for each op, as a program has a thousand of them.
+func cloneOp[T any, P interface {
+	*T
+	Op
+}](op Op) Op {
+	twin := P(new(T))
+	if op != nil {
+		*twin = *op.(P)
+	}
+	return twin
+}
+
+func register(info *OpInfo) *OpInfo {
+	name := info.name
 	if _, taken := opsByName.LoadOrStore(name, info); taken {
 		panic(fmt.Sprintf("ir: op %s is defined twice", name))
 	}
@@ -121,22 +137,13 @@ func Define[T any, P interface {
 	return info
 }
 
-func describeOp[T any, P interface {
-	*T
-	Op
-}](name string, traits ...Trait) *OpInfo {
-	fields, err := readLayout(reflect.TypeFor[T]())
+func describeOp(name string, traits []Trait, example Op, clone func(Op) Op) *OpInfo {
+	goType := reflect.TypeOf(example)
+	fields, err := readLayout(goType.Elem())
 	if err != nil {
 		panic(fmt.Sprintf("ir: defining %s: %v", name, err))
 	}
-	info := &OpInfo{
-		name: name, layout: fields, goType: reflect.TypeFor[P](),
-		newOp: func() Op { return P(new(T)) },
-		copyOp: func(op Op) Op {
-			twin := *op.(P)
-			return P(&twin)
-		},
-	}
+	info := &OpInfo{name: name, layout: fields, goType: goType, clone: clone}
 	for _, trait := range traits {
 		info.traits |= trait
 	}
@@ -212,7 +219,7 @@ type UnknownOp struct {
 	Properties DictAttr `ir:"-"` // what stood between <{ and }>
 }
 
-var unknownOpInfo = describeOp[UnknownOp]("")
+var unknownOpInfo = describeOp("", nil, (*UnknownOp)(nil), cloneOp[UnknownOp])
 
 func unknownInfo(name string) *OpInfo {
 	info := *unknownOpInfo

@@ -207,7 +207,7 @@ func (e *Env) checkShapes(op Op, in []*tensor.Tensor) error {
 	if _, ok := op.(Inferrer); !ok || !anyOpen {
 		return nil
 	}
-	twin := op.Info().copyOp(op)
+	twin := op.Info().clone(op)
 	o, next := twin.base(), 0
 	o.self, o.uses = twin, make([]Use, len(in))
 	remap(o, o.info.operands, func(v *Value) *Value {
