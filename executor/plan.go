@@ -10,7 +10,6 @@ import (
 
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/ir"
-	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -26,7 +25,7 @@ type plan struct {
 	static     bool     // every result is a tensor whose shape is known
 	shared     bool     // some step is worth several cores
 	maxBuffers int      // the most that a step takes
-	inner      []*plan  // those of its loops
+	inner      []*plan  // those of its loops and branches
 	exact      *Program // if it makes assumptions: the program to run when one fails
 
 	keeps keeps
@@ -79,7 +78,7 @@ type step struct {
 	flops, bytes  int64
 }
 
-// action is a [launch], a [routine], a [staticLoop] or an [evaluation].
+// action is a [launch], a [routine], a [staticLoop], a [staticBranch] or an [evaluation].
 type action interface {
 	run(ctx context.Context, f *frame) error
 }
@@ -141,6 +140,8 @@ func (p *planner) finish(results []*ir.Value) (*plan, error) {
 
 func isStatic(t *ir.Type) bool { return t.Len() != ir.Dynamic && t.DType() != tensor.Invalid }
 
+func isPlain(t *ir.Type) bool { return isStatic(t) && t.DType().IsPlain() }
+
 // divide returns the steps of a block: fused ones, or one for each op.
 func (p *planner) divide(block *ir.Block) []fuse.Step {
 	if p.backend != nil {
@@ -182,15 +183,13 @@ func (p *planner) add(s fuse.Step) error {
 			return err
 		}
 	}
-	switch op := s.Op.(type) {
-	case fuse.Routine:
-		p.addRoutine(op)
+	if routine, ok := s.Op.(fuse.Routine); ok {
+		p.addRoutine(routine)
 		return nil
-	case *mhlo.WhileOp:
-		// A body that does not compile is an error only if it runs, which Eval finds out.
-		if isStaticLoop(op) && p.addLoop(op) == nil {
-			return nil
-		}
+	}
+	// A region that does not compile is an error only if it runs, which Eval finds out.
+	if hasInnerPlans(s.Op) && p.addWithInnerPlans(s.Op) == nil {
+		return nil
 	}
 	return p.addPortable(s.Op)
 }

@@ -25,7 +25,7 @@ type StepProfile struct {
 }
 
 // Profile runs the function once and returns the cost of each step, in order. In place
-// of a loop with static shapes stand the steps of its regions, summed over its turns.
+// of a loop or branch with static shapes stand those of its regions that ran, summed over all turns.
 func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) ([]StepProfile, error) {
 	plan, err := p.planFor(ctx, args)
 	if err != nil {
@@ -60,14 +60,27 @@ func (f *frame) setTiming(on bool) {
 		f.timings = make([]timing, len(f.plan.steps))
 	}
 	for _, inner := range f.inner {
-		inner.setTiming(on)
+		if inner != nil {
+			inner.setTiming(on)
+		}
 	}
 }
 
 func (f *frame) appendProfile(profile []StepProfile) []StepProfile {
 	for i, s := range f.plan.steps {
-		if l, ok := s.action.(*staticLoop); ok {
-			profile = f.inner[l.body].appendProfile(f.inner[l.cond].appendProfile(profile))
+		var regions []*frame
+		switch a := s.action.(type) {
+		case *staticLoop:
+			regions = f.inner[a.cond:][:2]
+		case *staticBranch:
+			regions = f.inner[a.first:][:a.count]
+		}
+		for _, inner := range regions {
+			if inner != nil {
+				profile = inner.appendProfile(profile)
+			}
+		}
+		if regions != nil || f.timings[i].runs == 0 {
 			continue
 		}
 		l, launches := s.action.(*launch)

@@ -21,7 +21,7 @@ type frame struct {
 	addresses []unsafe.Pointer // by slot
 	buffers   []unsafe.Pointer // of the kernel that is running
 	elements  [][]byte         // of the routine that is running
-	inner     []*frame         // for the plan's inner ones
+	inner     []*frame         // for the plan's inner ones, once they have run
 	timings   []timing         // by step, while a profile is taken
 	borrowed  []int            // the slots that refer to memory which is not the plan's
 	counted   bool             // whether the run is one that the workers give way to
@@ -45,6 +45,7 @@ func (p *plan) newFrame() *frame {
 		tensors:   make([]*tensor.Tensor, len(p.slots)),
 		addresses: make([]unsafe.Pointer, len(p.slots)),
 		buffers:   make([]unsafe.Pointer, p.maxBuffers),
+		inner:     make([]*frame, len(p.inner)),
 		elements:  make([][]byte, p.maxBuffers),
 	}
 	for n, s := range p.slots {
@@ -56,9 +57,6 @@ func (p *plan) newFrame() *frame {
 		case s.constant != nil:
 			f.set(n, s.constant)
 		}
-	}
-	for _, inner := range p.inner {
-		f.inner = append(f.inner, inner.newFrame())
 	}
 	return f
 }
@@ -78,7 +76,9 @@ func (f *frame) forget() {
 	clear(f.buffers)
 	clear(f.elements)
 	for _, inner := range f.inner {
-		inner.forget()
+		if inner != nil {
+			inner.forget()
+		}
 	}
 }
 

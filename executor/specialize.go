@@ -119,7 +119,7 @@ func (s settings) passes(fn *ir.FuncOp) rewrite.Pipeline {
 	if s.backend != nil {
 		passes = append(passes, simplify(preparations()), rewrite.CSE())
 		if !s.assumesNothing {
-			passes = append(passes, optimize.Speculate(fn, isStaticLoop))
+			passes = append(passes, optimize.Speculate(fn, hasInnerPlans))
 		}
 		passes = append(passes, rewrite.Greedy{Patterns: improvements(), FoldLimit: foldLimit}.Pass("optimize"), simplify(splits()))
 	} else {

@@ -19,7 +19,7 @@ func hasStaticState(op ir.Op) bool {
 	next := loop.Body.Entry().Last().AllOperands()
 	for i, v := range loop.Operands {
 		t := v.Type()
-		if !isStatic(t) || !t.DType().IsPlain() || next[i].Type() != t || loop.Results[i].Type() != t ||
+		if !isPlain(t) || next[i].Type() != t || loop.Results[i].Type() != t ||
 			loop.Cond.Entry().Args()[i].Type() != t || loop.Body.Entry().Args()[i].Type() != t {
 			return false
 		}
@@ -27,13 +27,10 @@ func hasStaticState(op ir.Op) bool {
 	return loop.Cond.Entry().Last().OperandAt(0).Type() == ir.Tensor(tensor.Bool)
 }
 
-// isStaticLoop reports whether all shapes that a loop's regions start from are known.
-func isStaticLoop(op *mhlo.WhileOp) bool { return hasStaticState(op) && !ir.HasDynamicInputs(op) }
-
 // staticLoop is the action of a loop whose state lives in the arena. The body updates a
 // part of the state in place if it can, and else writes to a second slot.
 type staticLoop struct {
-	cond, body        int // among the inner plans, which take the state and then captured
+	cond              int // among the inner plans, with the body next; both take the state and then captured
 	initial, captured []operand
 	state             []operand // the loop's results
 	second            []int     // for each part: a slot, which may be the part's own
@@ -51,7 +48,7 @@ func (p *planner) addLoop(op *mhlo.WhileOp) error {
 		return err
 	}
 	l := &staticLoop{
-		cond: len(p.inner), body: len(p.inner) + 1, holds: p.addSlot(slot{home: inArena, size: 1}),
+		cond: p.addInner(cond, body), holds: p.addSlot(slot{home: inArena, size: 1}),
 		initial: p.operandsOf(op.Operands), captured: p.operandsOf(captures),
 	}
 	for i, v := range op.Results {
@@ -61,21 +58,9 @@ func (p *planner) addLoop(op *mhlo.WhileOp) error {
 		}
 		l.state, l.second = append(l.state, p.operand(v)), append(l.second, second)
 	}
-	p.inner, p.shared = append(p.inner, cond, body), p.shared || cond.shared || body.shared
 	writes := append(append(slotsOf(l.state), l.second...), l.holds)
 	p.steps = append(p.steps, step{action: l, op: op, writes: writes, reads: slotsOf(l.initial, l.captured)})
 	return nil
-}
-
-// planRegion returns the plan of a loop's region. What it may assume was decided with
-// the function around it, which is the one that can start again.
-func (p *planner) planRegion(region *ir.Region, captures []*ir.Value) (*plan, error) {
-	program, err := p.outlineRegion(region, captures)
-	if err != nil {
-		return nil, err
-	}
-	program.assumesNothing = true
-	return program.plan(p.ctx, program.fn)
 }
 
 // planBody returns a plan for one or more turns of the loop.
@@ -102,18 +87,10 @@ func (p *planner) planBody(op *mhlo.WhileOp, captures []*ir.Value) (*plan, error
 func (p *plan) passesOn(i int) bool { return p.results[i].slot == i }
 
 func (l *staticLoop) run(ctx context.Context, f *frame) error {
-	cond, body := f.inner[l.cond], f.inner[l.body]
+	cond, body := f.enter(l.cond, len(l.state), l.captured), f.enter(l.cond+1, len(l.state), l.captured)
 	for i, part := range l.state {
 		copy(f.bytes(part), f.bytes(l.initial[i]))
 		body.addresses[i] = f.addresses[part.slot]
-	}
-	for _, inner := range [...]*frame{cond, body} {
-		inner.counted = f.counted
-		for i, o := range l.captured {
-			if inner.addresses[len(l.state)+i] = f.addresses[o.slot]; !o.reshaped {
-				inner.tensors[len(l.state)+i] = f.tensors[o.slot]
-			}
-		}
 	}
 	// The body's first arguments say which of its two slots each part is in.
 	current, verdict := body.addresses[:len(l.state)], cond.plan.results[0].slot

@@ -72,3 +72,22 @@ func TestARecurrentLayerProjectsItsInputOnce(t *testing.T) {
 	requireNoAllocation(t, fn, x, w)
 	assert.ElementsMatch(t, []string{"dot_general", "tanh"}, namesOf(stepsOf(t, fn, x, w))[:2])
 }
+
+func TestBranchesInALoopAllocateNothing(t *testing.T) {
+	x := noise(9, 70)
+	fn := build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
+		return counted(b, mhlo.Constant(b, tensor.Scalar(int32(6))), args, func(i *ir.Value, s []*ir.Value) []*ir.Value {
+			same := func() []*ir.Value { return s }
+			halved := func() []*ir.Value { return []*ir.Value{mhlo.Multiply(b, s[0], mhlo.FullLike(b, s[0], 0.5))} }
+			either := func() []*ir.Value {
+				positive := mhlo.Compare(b, mhlo.ReduceSum(b, s[0], 0, 1), mhlo.Full(b, ir.Tensor(tensor.F32), 0), mhlo.GT)
+				return mhlo.If(b, positive, func() []*ir.Value { return []*ir.Value{mhlo.Negate(b, args[0])} }, func() []*ir.Value {
+					return []*ir.Value{mhlo.Exp(b, s[0])}
+				})
+			}
+			return mhlo.Case(b, mhlo.Subtract(b, i, mhlo.FullLike(b, i, 1)), halved, same, either) // from -1 to past the end
+		})
+	}, ir.TypeOf(x))
+	requireAsInterpreted(t, fn, 1e-6, x)
+	requireNoAllocation(t, fn, x)
+}

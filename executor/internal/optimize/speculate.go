@@ -51,8 +51,8 @@ func assume(b *builder.Builder, bools *ir.Value) {
 // Speculate returns the pass that rewrites fn for the usual case, as far as its first
 // lasting effect. It assumes that checks pass, which kernels can tell faster than the ops
 // that explain a failure, and that convolutions meet only finite numbers. inPlan says
-// which loops are compiled with fn.
-func Speculate(fn *ir.FuncOp, inPlan func(*mhlo.WhileOp) bool) rewrite.Pass {
+// which ops have their regions compiled with fn.
+func Speculate(fn *ir.FuncOp, inPlan func(ir.Op) bool) rewrite.Pass {
 	return rewrite.NewPass("speculate", func(context.Context, ir.Op) error {
 		b := builder.New(nil)
 		speculate(b, fn.Body.Entry(), inPlan)
@@ -60,7 +60,7 @@ func Speculate(fn *ir.FuncOp, inPlan func(*mhlo.WhileOp) bool) rewrite.Pass {
 	})
 }
 
-func speculate(b *builder.Builder, block *ir.Block, inPlan func(*mhlo.WhileOp) bool) {
+func speculate(b *builder.Builder, block *ir.Block, inPlan func(ir.Op) bool) {
 	for op := range block.Ops() {
 		if !isRepeatable(op) {
 			return
@@ -78,9 +78,9 @@ func speculate(b *builder.Builder, block *ir.Block, inPlan func(*mhlo.WhileOp) b
 				op.Result.ReplaceAllUsesWith(result)
 				ir.Erase(op)
 			}
-		case *mhlo.WhileOp:
-			if inPlan(op) {
-				speculate(b, op.Body.Entry(), inPlan)
+		default:
+			for i := 0; i < len(op.AllRegions()) && inPlan(op); i++ {
+				speculate(b, op.AllRegions()[i].Entry(), inPlan)
 			}
 		}
 	}
