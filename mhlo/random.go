@@ -84,8 +84,8 @@ func (op *RNGBitGeneratorOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{state, output}, (integers | floats).check("the state", state)
 }
 
-func (op *RNGBitGeneratorOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	generate, longest := kernel.Philox, 3
+func (op *RNGBitGeneratorOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	generate, longest := kernel.ThreadsOf(env.Context()).Philox, 3
 	if op.Algorithm == RNGThreeFry {
 		generate, longest = kernel.ThreeFry, 2
 	}

@@ -102,13 +102,19 @@ func (op *ScatterOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, e
 		}
 		inputs[i], updates[i] = kernel.Convert(in[i], dtype), kernel.Convert(in[n+1+i], dtype)
 	}
-	plan := kernel.PlanScatter(inputs[0].Shape(), in[n], op.Dimensions.indexing().kernel(), updates[0].Shape())
-	// Accumulate would round a narrow float only once, not after each update.
+	indices, g, t := in[n], op.Dimensions.indexing().kernel(), kernel.ThreadsOf(env.Context())
+	// A monoid's loops would round a narrow float only once, not after each update.
 	if monoid, ok := monoidOf(op.Body); ok && (!inputs[0].DType().IsFloat() || inputs[0].DType().Bits() >= 32) {
-		return one(plan.Accumulate(monoid, inputs[0], updates[0]))
+		return one(kernel.Scatter{Monoid: &monoid}.Apply(t, inputs[0], indices, updates[0], g))
 	}
-	if first := op.Body.Entry().First(); n == 1 && first.NextOp() == nil && first.OperandAt(0) == args[1] {
-		return one(plan.Assign(inputs[0], updates[0]))
+	if op.Overwrites() {
+		return one(kernel.Scatter{}.Apply(t, inputs[0], indices, updates[0], g))
 	}
-	return plan.Combine(lanes(env, op.Body), inputs, updates)
+	return kernel.ScatterWith(lanes(env, op.Body), inputs, indices, updates, g)
+}
+
+// Overwrites reports whether there is one input, and the body just returns the update.
+func (op *ScatterOp) Overwrites() bool {
+	body := op.Body.Entry()
+	return len(op.Inputs) == 1 && body.First() == body.Last() && body.Last().OperandAt(0) == body.Args()[1]
 }

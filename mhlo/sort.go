@@ -58,7 +58,7 @@ func (op *SortOp) Infer() ([]*ir.Type, error) {
 func (op *SortOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	axis := (op.Dimension + in[0].Rank()) % in[0].Rank()
 	if keys, descending, ok := sortKeys(env, op.Comparator, in); ok {
-		return kernel.SortByKeys(keys, descending, in, axis), nil
+		return kernel.SortByKeys(kernel.ThreadsOf(env.Context()), keys, descending, in, axis), nil
 	}
 	return kernel.Sort(lanes(env, op.Comparator), in, axis)
 }
@@ -132,7 +132,7 @@ func (op *TopKOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{t, t.WithDType(tensor.I32)}, nil
 }
 
-func (op *TopKOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	values, indices := kernel.TopK(in[0], op.K, op.Largest)
+func (op *TopKOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	values, indices := kernel.TopK(kernel.ThreadsOf(env.Context()), in[0], op.K, op.Largest)
 	return []*tensor.Tensor{values, indices}, nil
 }

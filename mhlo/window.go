@@ -172,12 +172,16 @@ func (op *ReduceWindowOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tens
 		return nil, err
 	}
 	window := kernelWindow(op.Window())
-	if axis, reverse, ok := cumulative(window, in[0].Shape()); ok && window[axis].Size >= shortestScan {
+	if c, ok := kernel.CumulationOf(window, in[0].Shape()); ok {
 		// However often the padding is combined, it must count only once.
 		combine := lanes(env, op.Body)
 		twice, err := combine(append(slices.Clip(inits), inits...)...)
 		if err == nil && slices.EqualFunc(twice, inits, (*tensor.Tensor).Identical) {
-			return kernel.Scan(combine, inputs, inits, axis, reverse)
+			if monoid, ok := monoidOf(op.Body); ok {
+				x := inputs[0]
+				return one(c.Plan(monoid, x.Shape(), x.DType()).Apply(x.DType(), x, inits[0]))
+			}
+			return kernel.Scan(combine, inputs, inits, c.Axis, c.Reverse)
 		}
 	}
 	if err := checkWindowSize(env, op.WindowDimensions); err != nil {
@@ -197,24 +201,6 @@ func checkWindowSize(env *ir.Env, sizes []int) error {
 		return fmt.Errorf("the window %v has too many elements", sizes)
 	}
 	return nil
-}
-
-// shortestScan is the length from which a scan beats folding each window anew. Below
-// it, results also round as the specification's left-to-right order does.
-const shortestScan = 32
-
-// cumulative returns the one axis along which a window holds all the elements up to
-// each or, with reverse, from each on. That is how a cumulative sum is written.
-func cumulative(window []kernel.WindowDim, shape tensor.Shape) (axis int, reverse, ok bool) {
-	slides := func(w kernel.WindowDim) bool { return !w.IsStill() }
-	if axis = slices.IndexFunc(window, slides); axis < 0 || slices.ContainsFunc(window[axis+1:], slides) {
-		return 0, false, false
-	}
-	n := shape[axis]
-	forward := kernel.WindowDim{Size: n, Stride: 1, PadLow: n - 1, BaseDilation: 1, WindowDilation: 1}
-	backward := forward
-	backward.PadLow, backward.PadHigh = 0, n-1
-	return axis, window[axis] == backward, window[axis] == forward || window[axis] == backward
 }
 
 // SelectAndScatterOp is the gradient of pooling. At each position of a window it

@@ -128,7 +128,7 @@ func inferDraw(op ir.Op, shape, result *ir.Value, allowed dtypeSet, faults ...er
 }
 
 // distribution fills a tensor from a stream.
-type distribution func(s kernel.Stream, dtype tensor.DType, dims []int) *tensor.Tensor
+type distribution func(s kernel.Stream, t kernel.Threads, dtype tensor.DType, dims []int) *tensor.Tensor
 
 // evalDraw is the Eval that goes with [inferDraw].
 func evalDraw(env *ir.Env, op ir.Op, in []*tensor.Tensor, draw distribution) ([]*tensor.Tensor, error) {
@@ -140,7 +140,7 @@ func evalDraw(env *ir.Env, op ir.Op, in []*tensor.Tensor, draw distribution) ([]
 	if err != nil {
 		return nil, err
 	}
-	return yields(draw(stream, op.ResultAt(0).Type().DType(), shape), nil)
+	return yields(draw(stream, threads(env), op.ResultAt(0).Type().DType(), shape), nil)
 }
 
 var (

@@ -210,8 +210,8 @@ func (op *IntegerDraw) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor,
 	if low >= high && !slices.Contains(in[0].Ints(), 0) {
 		return nil, fmt.Errorf("minval %d must be below maxval %d", low, high)
 	}
-	return evalDraw(env, op, in, func(s kernel.Stream, dtype tensor.DType, dims []int) *tensor.Tensor {
-		return s.Integers(dtype, dims, low, high)
+	return evalDraw(env, op, in, func(s kernel.Stream, t kernel.Threads, dtype tensor.DType, dims []int) *tensor.Tensor {
+		return s.Integers(t, dtype, dims, low, high)
 	})
 }
 
@@ -233,7 +233,7 @@ func (op *ClassDraw) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, e
 	if err != nil {
 		return nil, err
 	}
-	return yields(kernel.Convert(stream.Categorical(in[0], n), op.ResultAt(0).Type().DType()), nil)
+	return yields(kernel.Convert(stream.Categorical(threads(env), in[0], n), op.ResultAt(0).Type().DType()), nil)
 }
 
 func (op *Shuffle) Infer() ([]*ir.Type, error) {
@@ -249,5 +249,5 @@ func (op *Shuffle) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, err
 	if err != nil {
 		return nil, err
 	}
-	return yields(stream.Shuffle(in[0]), nil)
+	return yields(stream.Shuffle(threads(env), in[0]), nil)
 }

@@ -102,36 +102,37 @@ func (op *Segment) Infer() ([]*ir.Type, error) {
 		expectPrefix("segment_ids", op.SegmentIDs.Type(), op.Data.Type()))
 }
 
-func (*Segment) combine(in []*tensor.Tensor, f combiner) ([]*tensor.Tensor, error) {
+func (*Segment) combine(env *ir.Env, in []*tensor.Tensor, f combiner) ([]*tensor.Tensor, error) {
 	s, err := segment.Sorted(kernel.Indices(in[1]), -1)
 	if err != nil {
 		return nil, err
 	}
+	s.Threads = threads(env)
 	return yields(f(s, in[0]))
 }
 
-func (op *SegmentSumOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.combine(in, segmentSum)
+func (op *SegmentSumOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.combine(env, in, segmentSum)
 }
 
-func (op *SegmentMeanOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.combine(in, segmentMean(false))
+func (op *SegmentMeanOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.combine(env, in, segmentMean(false))
 }
 
-func (op *SegmentProdOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.combine(in, segmentReduce(kernel.Product, 1))
+func (op *SegmentProdOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.combine(env, in, segmentReduce(kernel.Product, 1))
 }
 
 func (op *SegmentMinOp) Verify() error { return ofReals.expect("data", op.Data) }
 
-func (op *SegmentMinOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.combine(in, segmentReduce(kernel.Least, 0))
+func (op *SegmentMinOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.combine(env, in, segmentReduce(kernel.Least, 0))
 }
 
 func (op *SegmentMaxOp) Verify() error { return ofReals.expect("data", op.Data) }
 
-func (op *SegmentMaxOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.combine(in, segmentReduce(kernel.Greatest, 0))
+func (op *SegmentMaxOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.combine(env, in, segmentReduce(kernel.Greatest, 0))
 }
 
 // numSegments is the position of the operand that the ops WithNumSegments add.
@@ -150,7 +151,7 @@ func (op *SparseSegment) Infer() ([]*ir.Type, error) {
 		agree("the lengths of indices and segment_ids", op.Indices.Type().Dim(0), op.SegmentIDs.Type().Dim(0)))
 }
 
-func (*SparseSegment) combine(in []*tensor.Tensor, f combiner) ([]*tensor.Tensor, error) {
+func (*SparseSegment) combine(env *ir.Env, in []*tensor.Tensor, f combiner) ([]*tensor.Tensor, error) {
 	count := -1
 	if len(in) > numSegments {
 		if count = firstInt(in[numSegments]); count < 0 {
@@ -165,17 +166,18 @@ func (*SparseSegment) combine(in []*tensor.Tensor, f combiner) ([]*tensor.Tensor
 	if err := rows.CheckRange("indices", s.Rows, in[0].Shape()[0]); err != nil {
 		return nil, err
 	}
+	s.Threads = threads(env)
 	return yields(f(s, in[0]))
 }
 
-func (op *SparseSegmentSumOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.combine(in, segmentSum)
+func (op *SparseSegmentSumOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.combine(env, in, segmentSum)
 }
 
-func (op *SparseSegmentMeanOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.combine(in, segmentMean(false))
+func (op *SparseSegmentMeanOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.combine(env, in, segmentMean(false))
 }
 
-func (op *SparseSegmentSqrtNOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.combine(in, segmentMean(true))
+func (op *SparseSegmentSqrtNOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.combine(env, in, segmentMean(true))
 }

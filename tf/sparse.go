@@ -270,7 +270,7 @@ func (op *SparseTensorDenseMatMulOp) Infer() ([]*ir.Type, error) {
 		agree("the ranks of a and b", op.AShape.Type().Dim(0), 2))
 }
 
-func (op *SparseTensorDenseMatMulOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *SparseTensorDenseMatMulOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	a, b, axis := sparse.New(in[0], in[1], in[2]), in[3], rowAxis(op.AdjointA)
 	if op.AdjointA {
 		a.Values = conjugated(a.Values)
@@ -286,7 +286,7 @@ func (op *SparseTensorDenseMatMulOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*te
 	if err := cmp.Or(errOuter, errInner); err != nil {
 		return nil, err
 	}
-	return yields(segment.Segments{Count: a.Shape[axis], IDs: outer, Rows: inner}.Sum(b, a.Values))
+	return yields(segment.Segments{Count: a.Shape[axis], IDs: outer, Rows: inner, Threads: threads(env)}.Sum(b, a.Values))
 }
 
 func conjugated(x *tensor.Tensor) *tensor.Tensor {

@@ -26,8 +26,19 @@ func accumulator(dtype tensor.DType) tensor.DType {
 	return tensor.I32
 }
 
-// addTo adds the front of x to sums.
-func addTo[T anySum](sums, x []T) {
+// AddTimes adds the front of x, times a factor, to sums.
+func AddTimes[T anySum](sums []T, factor T, x []T) {
+	if singles, ok := any(sums).([]float32); ok && len(sums) >= longRow && factor != 0 {
+		addScaled(singles, any(factor).(float32), any(x).([]float32))
+		return
+	}
+	for i, v := range x[:len(sums)] {
+		sums[i] += factor * v
+	}
+}
+
+// AddTo adds the front of x to sums.
+func AddTo[T anySum](sums, x []T) {
 	if singles, ok := any(sums).([]float32); ok && len(sums) >= longRow {
 		addScaled(singles, 1, any(x).([]float32))
 		return

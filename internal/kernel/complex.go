@@ -9,18 +9,31 @@ import (
 
 // Complex returns the complex numbers with the given f32 or f64 parts.
 func Complex(re, im *tensor.Tensor) *tensor.Tensor {
-	if re.DType() == tensor.F32 {
-		return interleave[float32](zerosLike(re, tensor.C64), re, im)
-	}
-	return interleave[float64](zerosLike(re, tensor.C128), re, im)
+	out := zerosLike(re, complexOf(re.DType()))
+	joinParts(spanOf(out), spanOf(re).data, spanOf(im).data)
+	return out
 }
 
-func interleave[T float](out, re, im *tensor.Tensor) *tensor.Tensor {
-	pairs, x, y := Words[[2]T](out), Words[T](re), Words[T](im)
-	for i := range pairs {
-		pairs[i] = [2]T{x[i], y[i]}
+func complexOf(part tensor.DType) tensor.DType {
+	if part == tensor.F32 {
+		return tensor.C64
 	}
-	return out
+	return tensor.C128
+}
+
+func joinParts(out span, re, im address) {
+	if out.dtype == tensor.C64 {
+		interleave(words[[2]float32](out), re, im)
+	} else {
+		interleave(words[[2]float64](out), re, im)
+	}
+}
+
+func interleave[T float](pairs [][2]T, re, im address) {
+	x, y := sliceAt[T](re, len(pairs)), sliceAt[T](im, len(pairs))
+	for i := range pairs {
+		pairs[i][0], pairs[i][1] = x[i], y[i]
+	}
 }
 
 // Real returns the real parts of floats or complex numbers.
@@ -41,17 +54,34 @@ func Imag(x *tensor.Tensor) *tensor.Tensor {
 
 func part(x *tensor.Tensor, which int) *tensor.Tensor {
 	out := zerosLike(x, x.DType().Real())
-	if out.DType() == tensor.F32 {
-		deinterleave(Words[float32](out), Words[[2]float32](x), which)
-	} else {
-		deinterleave(Words[float64](out), Words[[2]float64](x), which)
-	}
+	takePart(spanOf(out), spanOf(x).data, which)
 	return out
 }
 
-func deinterleave[T float](out []T, pairs [][2]T, which int) {
+func takePart(out span, x address, which int) {
+	if out.dtype == tensor.F32 {
+		deinterleave(words[float32](out), x, which)
+	} else {
+		deinterleave(words[float64](out), x, which)
+	}
+}
+
+func deinterleave[T float](out []T, x address, which int) {
+	pairs := sliceAt[[2]T](x, len(out))
 	for i := range out {
-		out[i] = pairs[i][which]
+		out[i] = pairs[i][which&1]
+	}
+}
+
+// absSingles needs no care for overflow, as the squares are in double precision.
+func absSingles(out, x []complex64) {
+	for i, z := range x[:len(out)] {
+		re, im := float64(real(z)), float64(imag(z))
+		length := math.Sqrt(re*re + im*im)
+		if math.IsNaN(length) {
+			length = math.Hypot(re, im) // which is infinite if a part is
+		}
+		out[i] = complex(float32(length), 0)
 	}
 }
 

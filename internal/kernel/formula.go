@@ -42,8 +42,7 @@ func (v View) Thrashes(dims []int) bool {
 	return loops[len(loops)-1].from > stripWidth && tensor.Shape(dims).Len() > 8*blockLen
 }
 
-// NewFormula returns a formula without terms, for a shape that is not empty. Its
-// functions take no complex numbers.
+// NewFormula returns a formula without terms, for a shape that is not empty.
 func NewFormula(dims []int) *Formula { return &Formula{dims: dims} }
 
 func (f *Formula) add(t term) Term {
@@ -72,9 +71,13 @@ func (f *Formula) Unary(fn UnaryFunc, x Term) Term {
 		cost = 5
 	}
 	dtype := f.terms[wide].dtype
-	return f.Convert(f.call(dtype, cost, func(n int, out, x, _, _ address) {
+	result := f.call(dtype, cost, func(n int, out, x, _, _ address) {
 		unary(fn, span{out, n, dtype}, span{x, n, dtype})
-	}, wide), f.terms[x].dtype)
+	}, wide)
+	if fn == Abs && dtype.IsComplex() {
+		return f.Real(result)
+	}
+	return f.Convert(result, f.terms[x].dtype)
 }
 
 // Binary is [Binary].
@@ -99,7 +102,7 @@ func (f *Formula) Clamp(low, x, high Term) Term {
 	return f.Binary(Minimum, f.Binary(Maximum, x, low), high)
 }
 
-// Compare is [Compare].
+// Compare is [Compare], for real numbers.
 func (f *Formula) Compare(r Relation, x, y Term) Term {
 	x, y = f.widen(x), f.widen(y)
 	dtype := f.terms[x].dtype
@@ -123,6 +126,12 @@ func (f *Formula) Convert(x Term, to tensor.DType) Term {
 	}
 	if value := f.terms[x].value; value != nil {
 		return f.Splat(Convert(value, to))
+	}
+	if to.IsComplex() {
+		return f.Complex(f.Convert(f.Real(x), to.Real()), f.Convert(f.Imag(x), to.Real()))
+	}
+	if f.terms[x].dtype.IsComplex() {
+		return f.Convert(f.Real(x), to)
 	}
 	if to != tensor.F32 {
 		x = f.widen(x)

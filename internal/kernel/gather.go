@@ -1,130 +1,59 @@
 package kernel
 
-import (
-	"math"
-
-	"golang.org/x/exp/slices"
-
-	"github.com/tfir/tfir/tensor"
-)
-
-// Indexing relates the three tensors of a gather or scatter: the operand, the
-// indices, and the stack of windows that is read from or written to the operand.
-// The dimensions of the stack that are not in WindowDims run over the index vectors.
-type Indexing struct {
-	VectorDim       int   // of the indices, along which a vector lies; their rank for scalars
-	IndexedDims     []int // of the operand, one for each entry of a vector
-	OperandBatching []int // of the operand, which run in step with IndicesBatching
-	IndicesBatching []int
-	SpannedDims     []int // of the operand, along which a window extends
-	WindowDims      []int // of the stack, one for each of SpannedDims
-}
-
-// Indices returns the elements of an integer tensor. Those too large for an
-// int64 become the largest, which is as far out of range.
-func Indices(x *tensor.Tensor) []int64 {
-	indices := Words[int64](Convert(x, tensor.I64))
-	if x.DType() == tensor.U64 {
-		for i, index := range indices {
-			if index < 0 {
-				indices[i] = math.MaxInt64
-			}
-		}
-	}
-	return indices
-}
-
-// offsetsOf returns Σ i[d]·strides[d] for each index i below dims, in row-major order.
-func offsetsOf(dims, strides []int) []int {
-	offsets := make([]int, tensor.Shape(dims).Len())
-	if len(offsets) == 0 {
-		return nil
-	}
-	filled := 1
-	for d := len(dims) - 1; d >= 0; d-- {
-		for i := 1; i < dims[d]; i++ {
-			for j, offset := range offsets[:filled] {
-				offsets[i*filled+j] = offset + i*strides[d]
-			}
-		}
-		filled *= dims[d]
-	}
-	return offsets
-}
-
-// placement says where each window of an [Indexing] lies.
-type placement struct {
-	indices     []int64
-	entryStride int   // between the entries of an index vector
-	vectors     []int // for each window, the offset of its vector in indices
-	inStack     []int // its offset in the stack
-	inOperand   []int // the offset of its batch in the operand
-
-	dims, stackStrides, operandStrides []int // of a window
-}
-
-func (g Indexing) place(operand tensor.Shape, indices *tensor.Tensor, stack tensor.Shape) placement {
-	p := placement{indices: Indices(indices)}
-	operandStrides, indexStrides := operand.Strides(), indices.Shape().Strides()
-	var batch, vectorSteps, stackSteps, operandSteps []int
-	for d, n := range indices.Shape() {
-		if d == g.VectorDim {
-			p.entryStride = indexStrides[d]
-			continue
-		}
-		step := 0
-		if i := slices.Index(g.IndicesBatching, d); i >= 0 {
-			step = operandStrides[g.OperandBatching[i]]
-		}
-		batch, vectorSteps, operandSteps = append(batch, n), append(vectorSteps, indexStrides[d]), append(operandSteps, step)
-	}
-	for d, stride := range stack.Strides() {
-		if i := slices.Index(g.WindowDims, d); i >= 0 {
-			p.dims, p.stackStrides = append(p.dims, stack[d]), append(p.stackStrides, stride)
-			p.operandStrides = append(p.operandStrides, operandStrides[g.SpannedDims[i]])
-		} else {
-			stackSteps = append(stackSteps, stride)
-		}
-	}
-	p.vectors, p.inStack, p.inOperand = offsetsOf(batch, vectorSteps), offsetsOf(batch, stackSteps), offsetsOf(batch, operandSteps)
-	return p
-}
-
-// extent returns the size of a window along a dimension of the operand.
-func (g Indexing) extent(p placement, d int) int {
-	if i := slices.Index(g.SpannedDims, d); i >= 0 {
-		return p.dims[i]
-	}
-	return 1
-}
+import "github.com/tfir/tfir/tensor"
 
 // Gather returns a stack of the given dimensions that holds x's windows at the
 // indices, each moved as little as brings it into range.
-func Gather(x, indices *tensor.Tensor, g Indexing, dims []int) *tensor.Tensor {
+func Gather(t Threads, x, indices *tensor.Tensor, g Indexing, dims []int) *tensor.Tensor {
 	out := tensor.Zeros(x.DType(), dims...)
 	if out.Len() == 0 || x.Len() == 0 {
 		return out
 	}
-	p, strides := g.place(x.Shape(), indices, dims), x.Shape().Strides()
-	for entry, d := range g.IndexedDims {
-		last, starts := int64(x.Shape()[d]-g.extent(p, d)), p.indices[entry*p.entryStride:]
-		for i, vector := range p.vectors {
-			p.inOperand[i] += int(min(max(starts[vector], 0), last)) * strides[d]
+	w, indices := g.windows(x, indices, dims)
+	return t.Share(w.Gather()).Fill(out, x, indices)
+}
+
+// Gather returns the routine of [Gather], which takes the operand and the indices. Its points
+// are blocks of windows.
+func (w Windows) Gather() Routine {
+	const pointLen = 8 << 10
+	p, locate := w.place(w.Stack.Strides(), false), locateClamped[int32]
+	if w.IndexType == tensor.I64 {
+		locate = locateClamped[int64]
+	}
+	loops, operandLen, stackLen := coalesce(p.dims, p.stackStrides, p.operandStrides), w.Operand.Len(), w.Stack.Len()
+	size := min(ceilDiv(pointLen, stackLen/p.count), windowBlockLen)
+	// Where the windows are columns of the result, going across them stays in the cache.
+	across := len(loops) == 1 && loops[0].to > 1 && p.count >= stripWidth
+	if across {
+		size = max(size, 8*stripWidth)
+	}
+	run := func(buffers []address, scratch []byte, first, count int) {
+		out, x, block := span{buffers[0], stackLen, w.DType}, span{buffers[1], operandLen, w.DType}, &carve[windowBlock](&scratch, 1)[0]
+		for start := first * size; start < min((first+count)*size, p.count); start += size {
+			to, from := locate(p, block, buffers[2], start, min(size, p.count-start))
+			if !across {
+				moveEach(out, to, x, from, loops)
+				continue
+			}
+			for range loops[0].n {
+				moveEach(out, to, x, from, []loop{{1, 1, 1}})
+				for i := range to {
+					to[i], from[i] = to[i]+loops[0].to, from[i]+loops[0].from
+				}
+			}
 		}
 	}
-	loops := coalesce(p.dims, p.stackStrides, p.operandStrides)
-	if len(loops) > 1 || loops[0].to == 1 || len(p.inStack) < stripWidth {
-		moveEach(spanOf(out), p.inStack, spanOf(x), p.inOperand, loops)
-		return out
-	}
-	// The windows are columns of the result, so go across them to stay in the cache.
-	column := loops[0]
-	for range column.n {
-		moveEach(spanOf(out), p.inStack, spanOf(x), p.inOperand, []loop{{1, 1, 1}})
-		for i := range p.inStack {
-			p.inStack[i] += column.to
-			p.inOperand[i] += column.from
+	return Routine{ceilDiv(p.count, size), float64(stackLen)/2 + 8*float64(p.count), roomFor[windowBlock](1), run}
+}
+
+func locateClamped[I int32 | int64](p *placement, block *windowBlock, data address, first, n int) (inStack, inOperand []int) {
+	vectors, inStack, inOperand := block.begin(p, first, n)
+	for _, e := range p.entries {
+		starts, last := sliceAt[I](data, p.indicesLen)[e.offset:], int64(e.last)
+		for i, vector := range vectors {
+			inOperand[i] += int(min(max(int64(starts[vector]), 0), last)) * e.stride
 		}
 	}
-	return out
+	return inStack, inOperand
 }

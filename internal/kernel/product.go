@@ -102,7 +102,7 @@ func (t *tile[T]) sum(sums []T, from, to int) {
 		middle := from + roundUp(ceilDiv(depth, 2), 16)
 		t.sum(sums[:len(sums)+len(rest)], from, middle)
 		t.sum(rest, middle, to)
-		addTo(sums, rest)
+		AddTo(sums, rest)
 	case t.byColumn:
 		t.pack(from, to, depth, 1)
 		innerProducts(sums, t.height, t.width, depth, t.packed, t.b[from:], t.ldb)

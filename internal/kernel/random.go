@@ -79,45 +79,58 @@ func ThreeFry(out *tensor.Tensor, state []uint64) {
 }
 
 func threeFry(key, counter uint64) uint64 {
-	keys := [3]uint32{uint32(key), uint32(key >> 32), uint32(key) ^ uint32(key>>32) ^ 0x1BD11BDA}
-	rotations := [2][4]int{{13, 15, 26, 6}, {17, 29, 16, 24}}
-	x, y := uint32(counter)+keys[0], uint32(counter>>32)+keys[1]
+	k0, k1, k2 := uint32(key), uint32(key>>32), uint32(key)^uint32(key>>32)^0x1BD11BDA
+	x, y := uint32(counter)+k0, uint32(counter>>32)+k1
 	for round := range uint32(5) {
-		for _, rotation := range rotations[round%2] {
-			x += y
-			y = bits.RotateLeft32(y, rotation) ^ x
+		if round%2 == 0 {
+			x, y = threeFryRounds(x, y, 13, 15)
+			x, y = threeFryRounds(x, y, 26, 6)
+		} else {
+			x, y = threeFryRounds(x, y, 17, 29)
+			x, y = threeFryRounds(x, y, 16, 24)
 		}
-		x, y = x+keys[(round+1)%3], y+keys[(round+2)%3]+round+1
+		k0, k1, k2 = k1, k2, k0
+		x, y = x+k0, y+k1+round+1
 	}
 	return uint64(y)<<32 | uint64(x)
 }
 
-// Philox generates with Philox-4×32, in 10 rounds. If the state has only the low
-// word of the counter, the key is its high word.
-func Philox(out *tensor.Tensor, state []uint64) {
-	low, high := state[1], state[2%len(state)]
-	values := make([]uint32, out.Len()*max(out.DType().Bits()/32, 1))
-	for i := 0; i < len(values); i += 4 {
-		block := philox(state[0], low, high)
-		copy(values[i:], block[:])
-		if low++; low == 0 {
-			high++
-		}
-	}
-	copy(state[1:], []uint64{low, high})
-	storeLowBits(out, values)
+func threeFryRounds(x, y uint32, first, second int) (_, _ uint32) {
+	x += y
+	y = bits.RotateLeft32(y, first) ^ x
+	x += y
+	return x, bits.RotateLeft32(y, second) ^ x
 }
 
-func philox(key, low, high uint64) [4]uint32 {
-	k0, k1 := uint32(key), uint32(key>>32)
-	x := [4]uint32{uint32(low), uint32(low >> 32), uint32(high), uint32(high >> 32)}
-	for range 10 {
-		hi0, lo0 := bits.Mul32(x[0], 0xD2511F53)
-		hi1, lo1 := bits.Mul32(x[2], 0xCD9E8D57)
-		x = [4]uint32{hi1 ^ x[1] ^ k0, lo1, hi0 ^ x[3] ^ k1, lo0}
-		k0, k1 = k0+0x9E3779B9, k1+0xBB67AE85
+// Philox generates with Philox-4×32, in 10 rounds. If the state has only the low
+// word of the counter, the key is its high word.
+func (t Threads) Philox(out *tensor.Tensor, state []uint64) {
+	s, n := Stream{state[0], state[1], state[2%len(state)]}, out.Len()*max(out.DType().Bits()/32, 1)
+	storeLowBits(out, tensor.Data[uint32](draw(t, s, []int{n}, wordCycles, func(out []uint32, s Stream) { s.fill(out) })))
+	s = s.Skip(uint64(ceilDiv(n, 4)))
+	copy(state[1:], []uint64{s.Low, s.High})
+}
+
+// fill sets words, of which there are four for each block.
+func (s Stream) fill(words []uint32) {
+	for ; len(words) >= 4; words, s = words[4:], s.Skip(1) {
+		k0, k1 := uint32(s.Key), uint32(s.Key>>32)
+		a, b, c, d := uint32(s.Low), uint32(s.Low>>32), uint32(s.High), uint32(s.High>>32)
+		for range 5 {
+			a, b, c, d = philoxRound(a, b^k0, c, d^k1)
+			a, b, c, d = philoxRound(a, b^(k0+philoxStep0), c, d^(k1+philoxStep1))
+			k0, k1 = k0+philoxStep0+philoxStep0, k1+philoxStep1+philoxStep1
+		}
+		words[0], words[1], words[2], words[3] = a, b, c, d
 	}
-	return x
+}
+
+// What each round of Philox adds to the halves of its key.
+const philoxStep0, philoxStep1 = 0x9E3779B9, 0xBB67AE85
+
+func philoxRound(a, b, c, d uint32) (_, _, _, _ uint32) {
+	first, second := uint64(a)*0xD2511F53, uint64(c)*0xCD9E8D57
+	return uint32(second>>32) ^ b, uint32(second), uint32(first>>32) ^ d, uint32(first)
 }
 
 // storeLowBits fills out from words: a narrow element from the low bits of one, and

@@ -110,13 +110,13 @@ func foldRows[T realSum](m Monoid, acc, spare []T, from, to int, row func(i int)
 		foldRows(m, acc, spare, from, middle, row)
 		rest := spare[:copy(spare[:len(acc)], row(middle))]
 		foldRows(m, rest, spare[len(rest):], middle+1, to, row)
-		addTo(acc, rest)
+		AddTo(acc, rest)
 		return
 	}
 	for i := from; i < to; i++ {
 		switch x := row(i)[:len(acc)]; m {
 		case Sum:
-			addTo(acc, x)
+			AddTo(acc, x)
 		case Product:
 			for j, v := range x {
 				acc[j] *= v

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"sort"
+	"unsafe"
 
 	"github.com/tfir/tfir/tensor"
 )
@@ -14,7 +15,8 @@ type Stream struct{ Key, Low, High uint64 }
 
 // ScrambledStream returns the stream of TensorFlow's stateless ops for a seed.
 func ScrambledStream(seed, seed2 uint64) Stream {
-	mix := philox(0x02461e29_3ec8f720, seed, seed2)
+	var mix [4]uint32
+	Stream{0x02461e29_3ec8f720, seed, seed2}.fill(mix[:])
 	return Stream{Key: joinWords(mix[0], mix[1]), High: joinWords(mix[2], mix[3])}
 }
 
@@ -26,169 +28,145 @@ func (s Stream) Skip(n uint64) Stream {
 	return Stream{s.Key, low, s.High + carry}
 }
 
-// sampler hands out a stream's words one by one.
-type sampler struct {
-	Stream
-	block [4]uint32
-	drawn uint
+// wordCycles is about what one word of a stream costs.
+const wordCycles = 8
+
+// perBlock returns how many T a block makes.
+func perBlock[T any]() int { return 16 / int(unsafe.Sizeof(*new(T))) }
+
+// draw returns a tensor that fill makes a part at a time, at a cost in cycles for each element.
+// A part is as long as some whole blocks, and is given the stream from the first of those.
+func draw[T tensor.Element](t Threads, s Stream, dims []int, cycles float64, fill func(out []T, s Stream)) *tensor.Tensor {
+	const partLen = 1024
+	n := tensor.Shape(dims).Len()
+	values := make([]T, roundUp(n, perBlock[T]()))
+	t.Each(ceilDiv(n, partLen), cycles*float64(n), func(first, end int) {
+		for at := first * partLen; at < end*partLen; at += partLen {
+			fill(values[at:min(at+partLen, len(values))], s.Skip(uint64(at/perBlock[T]())))
+		}
+	})
+	return tensor.Of(values[:n], dims...)
 }
 
-func (s *sampler) word() uint32 {
-	if s.drawn%4 == 0 {
-		s.block, s.Stream = philox(s.Key, s.Low, s.High), s.Skip(1)
-	}
-	s.drawn++
-	return s.block[(s.drawn-1)%4]
+// fillBits sets each element to its words, the first the lowest, and returns those.
+func fillBits[T any](out []T, s Stream) []uint32 {
+	words := sliceAt[uint32](address(&out[0]), 4*len(out)/perBlock[T]())
+	s.fill(words)
+	return words
 }
 
-// fraction returns a number in [0, 1) whose mantissa has the given width.
-func (s *sampler) fraction(width int) float64 {
-	mantissa := uint64(s.word())
-	if width > 32 {
-		mantissa = mantissa<<32 | uint64(s.word())
+// fillFractions makes numbers in [0, 1) with so many binary digits.
+func fillFractions[T float](out []T, s Stream, digits int) {
+	words, mask, unit := fillBits(out, s), ones(digits), 1/T(int64(1)<<digits)
+	if len(words) == len(out) {
+		for i, word := range words {
+			out[i] = T(int64(uint64(word)&mask)) * unit
+		}
+		return
 	}
-	return math.Float64frombits(1023<<52|mantissa<<(64-width)>>12) - 1
-}
-
-// normals returns two standard normal numbers, by the method of Box and Muller.
-func (s *sampler) normals(dtype tensor.DType) [2]float64 {
-	width := mantissaWidth(tensor.F32)
-	if dtype == tensor.F64 {
-		width = mantissaWidth(dtype)
+	for i := range out {
+		out[i] = T(int64(joinWords(words[2*i+1], words[2*i])&mask)) * unit
 	}
-	radius := math.Sqrt(-2 * math.Log(max(s.fraction(width), 1e-7)))
-	angle := 2 * math.Pi * s.fraction(width)
-	if dtype != tensor.F64 {
-		angle = float64(float32(angle))
-	}
-	sin, cos := math.Sincos(angle)
-	return [2]float64{sin * radius, cos * radius}
 }
 
 func mantissaWidth(dtype tensor.DType) int {
 	return bits.TrailingZeros64(dtype.FloatBits(1.5)) + 1
 }
 
-// drawFloats returns a tensor of the numbers that next returns.
-func drawFloats(dtype tensor.DType, dims []int, next func(i int) float64) *tensor.Tensor {
-	if dtype == tensor.F64 {
-		return generate(dims, next)
-	}
-	return Convert(generate(dims, func(i int) float32 { return float32(next(i)) }), dtype)
-}
-
-func generate[T tensor.Element](dims []int, next func(i int) T) *tensor.Tensor {
-	values := make([]T, tensor.Shape(dims).Len())
-	for i := range values {
-		values[i] = next(i)
-	}
-	return tensor.Of(values, dims...)
-}
-
 // Uniform returns floats in [0, 1).
-func (s Stream) Uniform(dtype tensor.DType, dims []int) *tensor.Tensor {
-	source, width := sampler{Stream: s}, mantissaWidth(dtype)
-	return drawFloats(dtype, dims, func(int) float64 { return source.fraction(width) })
+func (s Stream) Uniform(t Threads, dtype tensor.DType, dims []int) *tensor.Tensor {
+	digits := mantissaWidth(dtype)
+	return s.floats(t, dtype, dims, wordCycles,
+		func(out []float32, s Stream) { fillFractions(out, s, digits) },
+		func(out []float64, s Stream) { fillFractions(out, s, digits) })
 }
 
-// Normal returns standard normal floats.
-func (s Stream) Normal(dtype tensor.DType, dims []int) *tensor.Tensor {
-	source := sampler{Stream: s}
-	var pair [2]float64
-	return drawFloats(dtype, dims, func(i int) float64 {
-		if i%2 == 0 {
-			pair = source.normals(dtype)
-		}
-		return pair[i%2]
-	})
-}
-
-// TruncatedNormal returns standard normal floats of a magnitude below 2. Each group that
-// one block would give otherwise has 64 blocks for each number to itself.
-func (s Stream) TruncatedNormal(dtype tensor.DType, dims []int) *tensor.Tensor {
-	group := 128 / max(dtype.Bits(), 32)
-	var source sampler
-	var pair [2]float64
-	var tried int
-	return drawFloats(dtype, dims, func(i int) float64 {
-		if i%group == 0 {
-			source, tried = sampler{Stream: s.Skip(uint64(i) * 64)}, 0
-		}
-		for {
-			if tried%2 == 0 {
-				pair = source.normals(dtype)
-			}
-			x := pair[tried%2]
-			if tried++; math.Abs(x) < 2 {
-				return x
-			}
-		}
-	})
+// floats is [draw] for any float. A narrow one is rounded from f32.
+func (s Stream) floats(t Threads, dtype tensor.DType, dims []int, cycles float64, singles func([]float32, Stream), doubles func([]float64, Stream)) *tensor.Tensor {
+	if dtype == tensor.F64 {
+		return draw(t, s, dims, 2*cycles, doubles)
+	}
+	return Convert(draw(t, s, dims, cycles, singles), dtype)
 }
 
 // Bits returns integers of 32 or 64 bits, with all values equally likely.
-func (s Stream) Bits(dtype tensor.DType, dims []int) *tensor.Tensor {
-	out := tensor.Zeros(dtype, dims...)
-	Philox(out, []uint64{s.Key, s.Low, s.High})
+func (s Stream) Bits(t Threads, dtype tensor.DType, dims []int) *tensor.Tensor {
+	return s.Integers(t, dtype, dims, 0, 0)
+}
+
+// Integers returns integers of 32 or 64 bits from low up to, but never, high. If the two are
+// equal, that is all the way around.
+func (s Stream) Integers(t Threads, dtype tensor.DType, dims []int, low, high int64) *tensor.Tensor {
+	integers := drawIntegers[uint32]
+	if dtype.Bits() == 64 {
+		integers = drawIntegers[uint64]
+	}
+	out, _ := tensor.FromBytes(dtype, integers(t, s, dims, low, high).Bytes(), dims...) // whose elements are as large
 	return out
 }
 
-// Integers returns integers of 32 or 64 bits from low up to, but never, high.
-func (s Stream) Integers(dtype tensor.DType, dims []int, low, high int64) *tensor.Tensor {
-	out := s.Bits(dtype, dims)
-	for i := range out.Len() {
-		out.SetBitsAt(i, uint64(low)+out.BitsAt(i)%uint64(high-low))
-	}
-	return out
+func drawIntegers[T uint32 | uint64](t Threads, s Stream, dims []int, low, high int64) *tensor.Tensor {
+	return draw(t, s, dims, 2*wordCycles, func(out []T, s Stream) {
+		if fillBits(out, s); low != high {
+			for i, x := range out {
+				out[i] = T(low) + x%T(high-low)
+			}
+		}
+	})
 }
 
 // Categorical returns n classes for each row of logits. Those that are not finite are
 // never drawn.
-func (s Stream) Categorical(logits *tensor.Tensor, n int) *tensor.Tensor {
-	source, classes, all := sampler{Stream: s}, logits.Shape()[1], logits.Floats()
-	var sums []float64
-	return generate([]int{logits.Shape()[0], n}, func(i int) int64 {
-		if i%n == 0 {
-			sums = all[i/n*classes:][:classes]
-			accumulateOdds(sums)
+func (s Stream) Categorical(t Threads, logits *tensor.Tensor, n int) *tensor.Tensor {
+	rows, classes := logits.Shape()[0], logits.Shape()[1]
+	out, fractions := make([]int64, rows*n), tensor.Data[float64](s.Uniform(t, tensor.F64, []int{rows, n}))
+	logits, cycles := widen(logits), float64(rows)*(8*float64(classes)+100*float64(n))
+	t.eachWith(roomFor[float64](classes), rows, cycles, func(scratch []byte, first, end int) {
+		sums := carve[float64](&scratch, classes)
+		for row := first; row < end; row++ {
+			if logits.DType() == tensor.F32 {
+				accumulateOdds(sums, Words[float32](logits)[row*classes:][:classes])
+			} else {
+				accumulateOdds(sums, Words[float64](logits)[row*classes:][:classes])
+			}
+			for i := row * n; i < (row+1)*n; i++ {
+				target := fractions[i] * sums[classes-1]
+				out[i] = int64(sort.Search(classes, func(class int) bool { return sums[class] > target }))
+			}
 		}
-		target := source.fraction(mantissaWidth(tensor.F64)) * sums[classes-1]
-		return int64(sort.Search(classes, func(class int) bool { return sums[class] > target }))
 	})
+	return tensor.Of(out, rows, n)
 }
 
-// accumulateOdds replaces logits by the running sums of their relative odds.
-func accumulateOdds(logits []float64) {
-	finite := func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
-	largest, sum := math.Inf(-1), 0.0
+// accumulateOdds sets sums to the running sums of the relative odds of logits.
+func accumulateOdds[T float](sums []float64, logits []T) {
+	const negligible = -512
+	largest, sum := T(math.Inf(-1)), 0.0
 	for _, x := range logits {
-		if finite(x) {
-			largest = max(largest, x)
+		if x > largest && x*0 == 0 {
+			largest = x
 		}
 	}
+	sums = sums[:len(logits)]
 	for i, x := range logits {
-		if finite(x) {
-			sum += math.Exp(x - largest)
+		if below := float64(x) - float64(largest); below > negligible && below <= 0 {
+			sum += nearExp(below * (powerSteps / math.Ln2))
 		}
-		logits[i] = sum
+		sums[i] = sum
 	}
 }
 
 // Shuffle returns x with its rows in a random order.
-func (s Stream) Shuffle(x *tensor.Tensor) *tensor.Tensor {
+func (s Stream) Shuffle(t Threads, x *tensor.Tensor) *tensor.Tensor {
 	if x.Rank() == 0 || x.Len() == 0 {
 		return x
 	}
-	source, n := sampler{Stream: s}, x.Shape()[0]
+	n := x.Shape()[0]
 	order := Iota(tensor.I64, []int{n}, 0)
 	rows := tensor.Data[int64](order)
-	for i := range n - 1 {
-		j := i + int(source.word()%uint32(n-i))
+	for i, word := range tensor.Data[uint32](s.Bits(t, tensor.U32, []int{n - 1})) {
+		j := i + int(word%uint32(n-i))
 		rows[i], rows[j] = rows[j], rows[i]
 	}
-	parts, dims := make([]*tensor.Tensor, n), append([]int{1}, x.Shape()[1:]...)
-	for i, row := range rows {
-		parts[i] = Slice(x, append([]int{int(row)}, make([]int, x.Rank()-1)...), nil, dims)
-	}
-	return Concatenate(parts, 0)
+	return Gather(t, x, order, ByRow(x.Rank()), x.Shape())
 }

@@ -1,170 +1,162 @@
 package kernel
 
 import (
+	"math"
+
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/tensor"
 )
 
-// Scatter holds the updates of a scatter that land within its operand, in order,
-// as rows of evenly spaced elements.
+// Scatter says what becomes of the updates that land within an operand. They are applied in order.
 type Scatter struct {
-	rows             []scatterRow
-	toStep, fromStep int
+	Monoid *Monoid // combines an element with its update; if nil, that replaces it
+	// A routine can take one element that stands for all of the operand, or of the updates.
+	SplatOperand, SplatUpdates bool
 }
 
-// scatterRow is n updates, with the first one's offset in the operand and in the stack.
-type scatterRow struct{ to, from, n int }
-
-// PlanScatter returns where a stack of updates of the given shape goes.
-func PlanScatter(operand tensor.Shape, indices *tensor.Tensor, g Indexing, updates tensor.Shape) *Scatter {
-	s := &Scatter{}
-	if operand.Len() == 0 || updates.Len() == 0 {
-		return s
-	}
-	p, strides := g.place(operand, indices, updates), operand.Strides()
-	if last := len(p.dims) - 1; last >= 0 {
-		s.toStep, s.fromStep = p.operandStrides[last], p.stackStrides[last]
-	}
-	spans := make([]int, len(g.IndexedDims))
-	for entry, d := range g.IndexedDims {
-		spans[entry] = slices.Index(g.SpannedDims, d)
-	}
-	s.rows = make([]scatterRow, 0, len(p.vectors))
-	sizes := slices.Clone(p.dims)
-windows:
-	for i, vector := range p.vectors {
-		to, from := p.inOperand[i], p.inStack[i]
-		for entry, d := range g.IndexedDims {
-			start, extent, w := p.indices[vector+entry*p.entryStride], 1, spans[entry]
-			if w >= 0 {
-				extent = p.dims[w]
-			}
-			if start <= -int64(extent) || start >= int64(operand[d]) {
-				continue windows
-			}
-			first := max(int(start), 0)
-			if to += first * strides[d]; w >= 0 {
-				sizes[w] = min(int(start)+extent, operand[d]) - first
-				from += (first - int(start)) * p.stackStrides[w]
-			}
-		}
-		s.addRows(to, from, sizes, p.operandStrides, p.stackStrides)
-	}
-	return s
+// Takes reports whether there is a routine for elements of dtype.
+func (s Scatter) Takes(dtype tensor.DType) bool {
+	return s.Monoid == nil || accumulator(dtype) == dtype && !dtype.IsComplex()
 }
 
-func (s *Scatter) addRows(to, from int, sizes, toStrides, fromStrides []int) {
-	if len(sizes) <= 1 {
-		s.rows = append(s.rows, scatterRow{to, from, tensor.Shape(sizes).Len()})
-		return
+// Apply returns x with the updates. Narrow elements are rounded or wrapped only once.
+func (s Scatter) Apply(t Threads, x, indices, updates *tensor.Tensor, g Indexing) *tensor.Tensor {
+	if dtype := x.DType(); !s.Takes(dtype) {
+		return Convert(s.Apply(t, Convert(x, accumulator(dtype)), indices, Convert(updates, accumulator(dtype)), g), dtype)
 	}
-	for i := range sizes[0] {
-		s.addRows(to+i*toStrides[0], from+i*fromStrides[0], sizes[1:], toStrides[1:], fromStrides[1:])
-	}
-}
-
-// Assign returns x with the updates in place of its elements. The last one wins.
-func (s *Scatter) Assign(x, updates *tensor.Tensor) *tensor.Tensor {
 	out := x.Clone()
-	var to, from []int
-	for i, row := range s.rows {
-		to, from = append(to, row.to), append(from, row.from)
-		if i+1 == len(s.rows) || s.rows[i+1].n != row.n {
-			moveEach(spanOf(out), to, spanOf(updates), from, []loop{{row.n, s.toStep, s.fromStep}})
-			to, from = to[:0], from[:0]
-		}
-	}
+	s.Into(t, out, indices, updates, g)
 	return out
 }
 
-// Accumulate returns x with the updates combined into its elements.
-func (s *Scatter) Accumulate(m Monoid, x, updates *tensor.Tensor) *tensor.Tensor {
-	wide := accumulator(x.DType())
-	out := Convert(x, wide)
-	if out == x {
-		out = x.Clone()
+// Into is [Scatter.Apply] in place, for a dtype that it takes.
+func (s Scatter) Into(t Threads, x, indices, updates *tensor.Tensor, g Indexing) {
+	if x.Len() > 0 && updates.Len() > 0 {
+		w, indices := g.windows(x, indices, updates.Shape())
+		t.Share(s.Routine(w)).Fill(x, x, indices, updates)
 	}
-	map[tensor.DType]func(*Scatter, Monoid, *tensor.Tensor, *tensor.Tensor){
-		tensor.I32: accumulateRows[int32], tensor.I64: accumulateRows[int64], tensor.U64: accumulateRows[uint64],
-		tensor.F32: accumulateRows[float32], tensor.F64: accumulateRows[float64],
-	}[wide](s, m, out, Convert(updates, wide))
-	return Convert(out, x.DType())
 }
 
-func accumulateRows[T realSum](s *Scatter, m Monoid, result, updates *tensor.Tensor) {
-	out, x := Words[T](result), Words[T](updates)
-	for _, row := range s.rows {
-		if m == Sum && s.toStep == 1 && s.fromStep == 1 {
-			addTo(out[row.to:][:row.n], x[row.from:][:row.n])
-			continue
+// Routine takes the operand, the indices and the updates. The result may be in the
+// operand's own memory. A point is a range of its rows, and goes through all the indices.
+func (s Scatter) Routine(w Windows) Routine {
+	operandLen, stackLen, stackStrides := w.Operand.Len(), w.Stack.Len(), w.Stack.Strides()
+	if s.SplatUpdates {
+		clear(stackStrides)
+	}
+	p, locate, update := w.place(stackStrides, true), w.locator(), s.updater(w.DType)
+	loops := coalesce(p.dims, p.operandStrides, p.stackStrides)
+	search, work, rows := 6*float64(p.count), float64(operandLen+stackLen)/2, 1
+	if len(w.Operand) > 0 && (!slices.Contains(w.SpannedDims, 0) || slices.Contains(w.IndexedDims, 0)) {
+		rows = w.Operand[0]
+	}
+	points := min(int(work/search/4)+1, rows)
+	start := func(point int) int { return int(int64(rows)*int64(point)/int64(points)) * (operandLen / rows) }
+	run := func(buffers []address, scratch []byte, first, count int) {
+		out, x, updates := span{buffers[0], operandLen, w.DType}, span{buffers[1], operandLen, w.DType}, span{buffers[3], stackLen, w.DType}
+		low, high, block := start(first), start(first+count), &carve[windowBlock](&scratch, 1)[0]
+		if s.SplatUpdates {
+			updates.len = 1
 		}
-		for i := range row.n {
-			switch acc, v := &out[row.to+i*s.toStep], x[row.from+i*s.fromStep]; m {
-			case Sum:
-				*acc += v
-			case Product:
-				*acc *= v
-			case Greatest:
-				*acc = max(*acc, v)
-			case Least:
-				*acc = min(*acc, v)
+		if s.SplatOperand {
+			moveEach(out, []int{low}, span{x.data, 1, x.dtype}, []int{0}, []loop{{high - low, 1, 0}})
+		} else if out != x {
+			moveEach(out, []int{low}, x, []int{low}, []loop{{high - low, 1, 1}})
+		}
+		for window := 0; window < p.count; window += windowBlockLen {
+			to, from := locate(p, block, buffers[2], window, low, high)
+			update(out, to, updates, from, loops)
+		}
+	}
+	return Routine{points, work + search, roomFor[windowBlock](1), run}
+}
+
+// locator finds those of a block of windows, from the first, that start from offset low up to high.
+type locator func(p *placement, block *windowBlock, indices address, first, low, high int) (inOperand, inStack []int)
+
+func (w Windows) locator() locator {
+	if w.IndexType == tensor.I64 {
+		return locateWithin[int64]
+	}
+	return locateWithin[int32]
+}
+
+func locateWithin[I int32 | int64](p *placement, block *windowBlock, indices address, first, low, high int) (inOperand, inStack []int) {
+	const dropped = math.MinInt / 2 // which stays negative, whatever other entries add
+	vectors, inStack, inOperand := block.begin(p, first, min(windowBlockLen, p.count-first))
+	inStack, inOperand, shifts := inStack[:len(vectors)], inOperand[:len(vectors)], block.shifts[:len(vectors)]
+	for _, e := range p.entries {
+		if clear(shifts); e.shifts != nil {
+			fillOffsets(shifts, e.shifts, first)
+		}
+		starts := sliceAt[I](indices, p.indicesLen)[e.offset:]
+		for i, vector := range vectors {
+			if index := int64(starts[vector]) + int64(shifts[i]); uint64(index) <= uint64(e.last) {
+				inOperand[i] += int(index) * e.stride
+			} else {
+				inOperand[i] = dropped
 			}
 		}
 	}
+	kept := 0
+	for i, to := range inOperand {
+		inOperand[kept], inStack[kept] = to, inStack[i]
+		if uint(to-low) < uint(high-low) {
+			kept++
+		}
+	}
+	return inOperand[:kept], inStack[:kept]
 }
 
-// Combine returns the inputs with the updates combined into their elements by f,
-// which is called once for as many updates as go to different places.
-func (s *Scatter) Combine(f Lanes, inputs, updates []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	outs := make([]*tensor.Tensor, len(inputs))
-	for i, x := range inputs {
-		outs[i] = x.Clone()
+// updater returns [moveEach], or its like that combines.
+func (s Scatter) updater(dtype tensor.DType) func(dst span, to []int, src span, from []int, loops []loop) {
+	if s.Monoid == nil {
+		return moveEach
 	}
-	single := []loop{{1, 1, 1}}
-	for _, r := range s.rounds(inputs[0].Len()) {
-		lanes := offsetsOf([]int{len(r.to)}, []int{1})
-		pick := func(x *tensor.Tensor, offsets []int) *tensor.Tensor {
-			picked := tensor.Zeros(x.DType(), len(offsets))
-			moveEach(spanOf(picked), lanes, spanOf(x), offsets, single)
-			return picked
-		}
-		args := make([]*tensor.Tensor, 2*len(outs))
-		for i, out := range outs {
-			args[i], args[len(outs)+i] = pick(out, r.to), pick(updates[i], r.from)
-		}
-		combined, err := f(args...)
-		if err != nil {
-			return nil, err
-		}
-		for i, out := range outs {
-			moveEach(spanOf(out), r.to, spanOf(combined[i]), lanes, single)
-		}
-	}
-	return outs, nil
+	m, combine := *s.Monoid, map[tensor.DType]func(Monoid, span, []int, span, []int, []loop){
+		tensor.I32: combineEach[int32], tensor.I64: combineEach[int64], tensor.U64: combineEach[uint64],
+		tensor.F32: combineEach[float32], tensor.F64: combineEach[float64],
+	}[dtype]
+	return func(dst span, to []int, src span, from []int, loops []loop) { combine(m, dst, to, src, from, loops) }
 }
 
-// scatterRound is updates that go to different elements.
-type scatterRound struct{ to, from []int }
-
-// rounds puts the k-th update of each of the operand's elements in round k.
-func (s *Scatter) rounds(elements int) []scatterRound {
-	total := 0
-	for _, row := range s.rows {
-		total += row.n
+func combineEach[T realSum](m Monoid, dst span, to []int, src span, from []int, loops []loop) {
+	out, x := words[T](dst), words[T](src)
+	if m == Sum && len(loops) == 1 && loops[0].n == 1 {
+		for i, offset := range to {
+			out[offset] += x[from[i]]
+		}
+		return
 	}
-	first := min(total, elements) // the largest round, and often the only one
-	rounds, seen := []scatterRound{{make([]int, 0, first), make([]int, 0, first)}}, make([]int, elements)
-	for _, row := range s.rows {
-		for i := range row.n {
-			to := row.to + i*s.toStep
-			if seen[to] == len(rounds) {
-				rounds = append(rounds, scatterRound{})
-			}
-			r := &rounds[seen[to]]
-			r.to, r.from = append(r.to, to), append(r.from, row.from+i*s.fromStep)
-			seen[to]++
+	for i, offset := range to {
+		combineLoops(m, out[offset:], x[from[i]:], loops)
+	}
+}
+
+func combineLoops[T realSum](m Monoid, out, x []T, loops []loop) {
+	switch l := loops[0]; {
+	case len(loops) > 1:
+		for i := range l.n {
+			combineLoops(m, out[i*l.to:], x[i*l.from:], loops[1:])
+		}
+	case m == Sum && l.to == 1 && l.from == 1:
+		AddTo(out[:l.n], x)
+	default:
+		for i := range l.n {
+			out[i*l.to] = combined(m, out[i*l.to], x[i*l.from])
 		}
 	}
-	return rounds
+}
+
+func combined[T realSum](m Monoid, x, y T) T {
+	switch m {
+	case Sum:
+		return x + y
+	case Product:
+		return x * y
+	case Greatest:
+		return max(x, y)
+	}
+	return min(x, y)
 }

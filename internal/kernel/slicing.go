@@ -42,22 +42,6 @@ func Reverse(x *tensor.Tensor, axes []int) *tensor.Tensor {
 	return Slice(x, starts, steps, x.Shape())
 }
 
-// Pad returns a tensor of the given dimensions that holds x's element i at
-// low + i·(interior+1), where that is in range, and the scalar value elsewhere.
-func Pad(x, value *tensor.Tensor, low, interior, dims []int) *tensor.Tensor {
-	rank := len(dims)
-	first, place, steps, kept := make([]int, rank), make([]int, rank), make([]int, rank), make([]int, rank)
-	for d, n := range x.Shape() {
-		steps[d] = interior[d] + 1
-		first[d] = max(-low[d]+interior[d], 0) / steps[d]
-		place[d] = low[d] + first[d]*steps[d]
-		kept[d] = max(min(n-first[d], (dims[d]-place[d]+interior[d])/steps[d]), 0)
-	}
-	out := Broadcast(value, dims, nil)
-	move(out, windowOf(out, place, steps), x, windowOf(x, first, nil), kept)
-	return out
-}
-
 // Concatenate returns the parts, of which there is at least one, joined along an axis.
 func Concatenate(parts []*tensor.Tensor, axis int) *tensor.Tensor {
 	shapes := make([]tensor.Shape, len(parts))

@@ -1,10 +1,8 @@
 package kernel
 
 import (
-	"cmp"
 	"math"
-
-	"golang.org/x/exp/slices"
+	"math/bits"
 
 	"github.com/tfir/tfir/tensor"
 )
@@ -32,14 +30,52 @@ type keyed struct {
 	place int
 }
 
-func sortKeyed(items []keyed) {
-	slices.SortFunc(items, func(a, b keyed) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
+// sortKeyed keeps the order of ties. It goes by the digits in which the keys differ, from the
+// lowest, and needs as many spare items.
+func sortKeyed(items, spare []keyed) {
+	const shortest, digitBits = 32, 8
+	if len(items) < shortest {
+		insertionSort(items)
+		return
+	}
+	least, greatest := items[0].key, items[0].key
+	for _, item := range items {
+		least, greatest = min(least, item.key), max(greatest, item.key)
+	}
+	from, to := items, spare[:len(items)]
+	for shift := 0; shift < bits.Len64(uint64(greatest-least)); shift += digitBits {
+		var starts [1 << digitBits]int
+		digit := func(item keyed) uint8 { return uint8(uint64(item.key-least) >> (shift & 63)) }
+		for _, item := range from {
+			starts[digit(item)]++
 		}
-		return a.place - b.place
-	})
+		if starts[digit(from[0])] == len(from) {
+			continue
+		}
+		for i, start := 0, 0; i < len(starts); i++ {
+			starts[i], start = start, start+starts[i]
+		}
+		for _, item := range from {
+			next := &starts[digit(item)]
+			to[*next] = item
+			*next++
+		}
+		from, to = to, from
+	}
+	copy(items, from)
 }
+
+func insertionSort(items []keyed) {
+	for i, item := range items {
+		for ; i > 0 && items[i-1].key > item.key; i-- {
+			items[i] = items[i-1]
+		}
+		items[i] = item
+	}
+}
+
+// sortCycles is about what sorting costs for each element.
+const sortCycles = 25
 
 // integerKeys returns integers that rise as the real elements of x do, or fall.
 // Both zeros are equal, and NaN lies beyond the infinities.
@@ -64,19 +100,22 @@ func integerKeys(x *tensor.Tensor, descending bool) []int64 {
 
 // SortByKeys returns the inputs reordered along an axis so that the real keys,
 // which have their shape, rise or fall. Ties keep their order.
-func SortByKeys(keys *tensor.Tensor, descending bool, inputs []*tensor.Tensor, axis int) []*tensor.Tensor {
+func SortByKeys(t Threads, keys *tensor.Tensor, descending bool, inputs []*tensor.Tensor, axis int) []*tensor.Tensor {
 	ranks, from := integerKeys(keys, descending), make([]int, keys.Len())
 	starts, stride := lineStarts(keys.Shape(), axis)
-	line := make([]keyed, min(keys.Shape()[axis], keys.Len()))
-	for _, start := range starts {
-		for i := range line {
-			line[i] = keyed{ranks[start+i*stride], start + i*stride}
+	n := min(keys.Shape()[axis], keys.Len())
+	t.eachWith(2*roomFor[keyed](n), len(starts), sortCycles*float64(len(from)), func(scratch []byte, first, end int) {
+		line, spare := carve[keyed](&scratch, n), carve[keyed](&scratch, n)
+		for _, start := range starts[first:end] {
+			for i := range line {
+				line[i] = keyed{ranks[start+i*stride], start + i*stride}
+			}
+			sortKeyed(line, spare)
+			for i, item := range line {
+				from[start+i*stride] = item.place
+			}
 		}
-		sortKeyed(line)
-		for i, item := range line {
-			from[start+i*stride] = item.place
-		}
-	}
+	})
 	return reordered(inputs, from)
 }
 

@@ -10,51 +10,62 @@ import (
 
 // TopK returns the k largest or smallest elements along the last dimension, in total
 // order, best first, and their indices. Ties keep their order.
-func TopK(x *tensor.Tensor, k int, largest bool) (values, indices *tensor.Tensor) {
+func TopK(t Threads, x *tensor.Tensor, k int, largest bool) (values, indices *tensor.Tensor) {
 	dims := slices.Clone(x.Shape())
 	n := dims[len(dims)-1]
 	dims[len(dims)-1] = k
-	indices = tensor.Zeros(tensor.I32, dims...)
-	from := make([]int, indices.Len())
-	if x.DType() == tensor.F32 { // its bits are ranked as they are read
-		var flip int32
-		if largest {
-			flip = -1
+	values, indices = tensor.Zeros(x.DType(), dims...), tensor.Zeros(tensor.I32, dims...)
+	if values.Len() == 0 {
+		return values, indices
+	}
+	lowest, room := ranker(x, n, k, largest), min(2*k, n)
+	scratch, cycles := 2*roomFor[keyed](room)+roomFor[int](k), float64(x.Len()+2*sortCycles*values.Len())
+	to := offsetsOf([]int{k}, []int{1})
+	t.eachWith(scratch, x.Len()/n, cycles, func(scratch []byte, first, end int) {
+		best, spare, from := carve[keyed](&scratch, room), carve[keyed](&scratch, room), carve[int](&scratch, k)
+		source, target, places := spanOf(x), spanOf(values), Words[int32](indices)
+		for row := first; row < end; row++ {
+			lowest(best, spare, row)
+			for i, item := range best[:k] {
+				places[row*k+i], from[i] = int32(item.place), row*n+item.place
+			}
+			moveEach(target.from(row*k), to, source, from, []loop{{1, 1, 1}})
 		}
-		lowestKeys(from, Words[int32](x), n, k, math.MaxInt32, flip)
-	} else {
-		lowestKeys(from, integerKeys(TotalOrder(x), largest), n, k, 0, 0)
-	}
-	out := tensor.Data[int32](indices)
-	for i, place := range from {
-		out[i] = int32(place % n)
-	}
-	return shaped(pick(x, from), dims...), indices
+	})
+	return values, indices
 }
 
-// lowestKeys fills places with those of the k lowest keys in each row of n. A word's
-// key is the word with the bits flip inverted, and those of magnitude too if it is negative.
-func lowestKeys[T int32 | int64](places []int, words []T, n, k int, magnitude, flip T) {
-	var best []keyed
-	for row := 0; row*k < len(places); row++ {
-		// Candidates gather until they are twice too many, and are then cut back.
-		best = best[:0]
-		line, cut, bar := words[row*n:][:n], false, T(0)
-		for i := 0; i < n; i++ {
-			if cut {
-				if i += firstBelow(line[i:], bar, magnitude, flip); i == n {
-					break
-				}
+// ranker returns [lowestKeys] for a row of x, whose lowest keys are its best elements.
+func ranker(x *tensor.Tensor, n, k int, largest bool) func(best, spare []keyed, row int) {
+	if x.DType() != tensor.F32 {
+		keys := integerKeys(TotalOrder(x), largest)
+		return func(best, spare []keyed, row int) { lowestKeys(best, spare, keys[row*n:][:n], k, 0, 0) }
+	}
+	words, flip := Words[int32](x), int32(0) // its bits are ranked as they are read
+	if largest {
+		flip = -1
+	}
+	return func(best, spare []keyed, row int) { lowestKeys(best, spare, words[row*n:][:n], k, math.MaxInt32, flip) }
+}
+
+// lowestKeys puts the k lowest keys of a line at the front of best. A word's key is the
+// word with the bits flip inverted, and those of magnitude too if it is negative.
+func lowestKeys[T int32 | int64](best, spare []keyed, line []T, k int, magnitude, flip T) {
+	for i, word := range line[:len(best)] {
+		best[i] = keyed{int64(keyOf(word, magnitude, flip)), i}
+	}
+	sortKeyed(best, spare)
+	// Candidates gather until there is no more room, and are then cut back.
+	for next := len(best); next < len(line); {
+		found, bar := k, T(best[k-1].key)
+		for ; found < len(best); next++ {
+			if next += firstBelow(line[next:], bar, magnitude, flip); next == len(line) {
+				break
 			}
-			if best = append(best, keyed{int64(keyOf(line[i], magnitude, flip)), row*n + i}); len(best) == 2*k {
-				sortKeyed(best)
-				best, cut, bar = best[:k], true, T(best[k-1].key)
-			}
+			best[found] = keyed{int64(keyOf(line[next], magnitude, flip)), next}
+			found++
 		}
-		sortKeyed(best)
-		for i, item := range best[:k] {
-			places[row*k+i] = item.place
-		}
+		sortKeyed(best[:found], spare)
 	}
 }
 

@@ -76,7 +76,11 @@ func unary(f UnaryFunc, out, x span) {
 	case tensor.F64:
 		unaryFloats(f, words[float64](out), words[float64](x))
 	case tensor.C64:
-		unaryComplex(f, words[complex64](out), words[complex64](x))
+		if f == Abs {
+			absSingles(words[complex64](out), words[complex64](x))
+		} else {
+			unaryComplex(f, words[complex64](out), words[complex64](x))
+		}
 	case tensor.C128:
 		unaryComplex(f, words[complex128](out), words[complex128](x))
 	}

@@ -1,7 +1,9 @@
 package fuse
 
 import (
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
 )
 
@@ -17,4 +19,19 @@ func Strides(op ir.Op) (offset int, strides []int, ok bool) {
 // SplitLongReduction does a long reduction in blocks, which cores can share.
 func SplitLongReduction() rewrite.Pattern {
 	return rewrite.For("split-long-reduction", splitLongReduction)
+}
+
+// Window returns a window as routines take it.
+func Window(window []mhlo.WindowDim) []kernel.WindowDim {
+	dims := make([]kernel.WindowDim, len(window))
+	for i, w := range window {
+		dims[i] = kernel.WindowDim(w)
+	}
+	return dims
+}
+
+// isScan reports whether op is cumulative, which a routine does in linear time.
+func isScan(op *mhlo.ReduceWindowOp) bool {
+	_, ok := kernel.CumulationOf(Window(op.Window()), dimsOf(op.Inputs[0]))
+	return ok
 }

@@ -50,6 +50,9 @@ func padBeforePooling(op *mhlo.ReduceWindowOp, rw *rewrite.Rewriter) error {
 	if _, ok := combinerOf(op.Body, op.Inputs[0]); !ok || !hasNativeTypes(op) || !slices.ContainsFunc(op.Window(), isPadded) {
 		return rw.Skip("it has no padding, or no native code")
 	}
+	if isScan(op) {
+		return rw.Skip("a scan does less work")
+	}
 	rank := len(op.Window())
 	padded := padWindow(rw, op.Inputs[0], op.Inits[0], op.Window(), intlist.Span(0, rank))
 	return rw.Modify(op, func() {

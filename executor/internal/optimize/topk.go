@@ -15,10 +15,13 @@ import (
 // topKByBlocks has kernels turn the elements into integer keys, as the epilogue of whatever
 // makes them, and find the largest key of each block. Only the best blocks are then searched.
 func topKByBlocks(op *mhlo.TopKOp, rw *rewrite.Rewriter) error {
-	const longestBlock, shortestBlock, blocksForEach = 256, 16, 4
+	const longestBlock, shortestBlock, blocksForEach, longestHeap = 256, 16, 4, 32
 	b, t := rw.Builder, op.Operand.Type()
 	if !fuse.HasNativeOperands(op) || t.DType() != tensor.F32 && t.DType() != tensor.I32 || op.K == 0 {
 		return rw.Skip("it has no native code")
+	}
+	if op.K >= longestHeap && 2*op.K > t.Dim(t.Rank()-1) {
+		return rw.Skip("sorting does less work")
 	}
 	// These turn the bits of elements into keys, and each is its own inverse.
 	signed := func(x *ir.Value) *ir.Value {

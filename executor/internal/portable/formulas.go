@@ -127,9 +127,6 @@ type function func(f *kernel.Formula, args []kernel.Term) kernel.Term
 
 // functionOf returns nil for an op that cannot be in a formula.
 func functionOf(op ir.Op) function {
-	if slices.ContainsFunc(append(op.AllOperands(), op.ResultAt(0)), func(v *ir.Value) bool { return v.Type().DType().IsComplex() }) {
-		return nil
-	}
 	if fn, ok := kernel.UnaryNamed[op.OpName()]; ok {
 		return func(f *kernel.Formula, x []kernel.Term) kernel.Term { return f.Unary(fn, x[0]) }
 	}
@@ -141,11 +138,17 @@ func functionOf(op ir.Op) function {
 		return func(f *kernel.Formula, x []kernel.Term) kernel.Term { return f.Clamp(x[0], x[1], x[2]) }
 	case *mhlo.SelectOp:
 		return func(f *kernel.Formula, x []kernel.Term) kernel.Term { return f.Select(x[0], x[1], x[2]) }
+	case *mhlo.ComplexOp:
+		return func(f *kernel.Formula, x []kernel.Term) kernel.Term { return f.Complex(x[0], x[1]) }
+	case *mhlo.RealOp:
+		return func(f *kernel.Formula, x []kernel.Term) kernel.Term { return f.Real(x[0]) }
+	case *mhlo.ImagOp:
+		return func(f *kernel.Formula, x []kernel.Term) kernel.Term { return f.Imag(x[0]) }
 	case *mhlo.ConvertOp:
 		dtype := op.Result.Type().DType()
 		return func(f *kernel.Formula, x []kernel.Term) kernel.Term { return f.Convert(x[0], dtype) }
 	case *mhlo.CompareOp:
-		if op.Type != mhlo.CompareTotalOrder {
+		if op.Type != mhlo.CompareTotalOrder && !op.LHS.Type().DType().IsComplex() {
 			return func(f *kernel.Formula, x []kernel.Term) kernel.Term {
 				return f.Compare(relations[op.Direction], x[0], x[1])
 			}

@@ -3,6 +3,7 @@ package portable
 import (
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
@@ -41,8 +42,8 @@ func (l lowering) reformed(x *ir.Value, dtype tensor.DType, order []int) *ir.Val
 	return x
 }
 
-// maxWindow is the longest side of a window that is pooled here. A longer one may be
-// a cumulative sum, for which Eval has a better way.
+// maxWindow is the longest side of a window that is pooled here. Eval checks that
+// there is room for the tables of a longer one.
 const maxWindow = 31
 
 func planOf(op ir.Op) (kernel.Plan, bool) {
@@ -58,17 +59,15 @@ func planOf(op ir.Op) (kernel.Plan, bool) {
 				Input:  kernel.Pixels(d.InputBatch, d.InputSpatial, d.InputFeature),
 				Output: kernel.Pixels(d.OutputBatch, d.OutputSpatial, d.OutputFeature),
 				Kernel: append(slices.Clip(d.KernelSpatial), d.KernelInputFeature, d.KernelOutputFeature),
-				Window: windowOf(op.Window()), FeatureGroups: op.FeatureGroupCount, BatchGroups: op.BatchGroupCount,
+				Window: fuse.Window(op.Window()), FeatureGroups: op.FeatureGroupCount, BatchGroups: op.BatchGroupCount,
 			}, dimsOf(op.LHS), dimsOf(op.RHS), dtype), true
 		}
 	case *mhlo.ReduceOp:
-		if m, ok := monoidOf(op.Body, op.Inputs[0], op.Inits[0]); ok {
+		if m, ok := reducerOf(op.Body, op.Inputs[0], op.Inits[0]); ok {
 			return kernel.Reduce(m, dimsOf(op.Inputs[0]), dtype, op.Dimensions), true
 		}
 	case *mhlo.ReduceWindowOp:
-		if m, ok := monoidOf(op.Body, op.Inputs[0], op.Inits[0]); ok && isSmall(op.WindowDimensions) {
-			return kernel.ReduceWindow(m, dimsOf(op.Inputs[0]), dtype, windowOf(op.Window())), true
-		}
+		return windowPlan(op)
 	case *mhlo.ConcatenateOp:
 		parts := make([]tensor.Shape, len(op.Operands))
 		for i, x := range op.Operands {
@@ -77,6 +76,23 @@ func planOf(op ir.Op) (kernel.Plan, bool) {
 		return kernel.Concatenation(parts, dtype, op.Dimension), true
 	}
 	return kernel.Plan{}, false
+}
+
+func windowPlan(op *mhlo.ReduceWindowOp) (kernel.Plan, bool) {
+	x, window := op.Inputs[0], fuse.Window(op.Window())
+	m, ok := reducerOf(op.Body, x, op.Inits[0])
+	if !ok {
+		return kernel.Plan{}, false
+	}
+	if c, ok := kernel.CumulationOf(window, dimsOf(x)); ok {
+		if init, ok := ir.ConstantOf(op.Inits[0]); ok && m.Absorbs(init) {
+			return c.Plan(m, dimsOf(x), x.Type().DType()), true
+		}
+	}
+	if !isSmall(op.WindowDimensions) {
+		return kernel.Plan{}, false
+	}
+	return kernel.ReduceWindow(m, dimsOf(x), x.Type().DType(), window), true
 }
 
 func isSmall(window []int) bool {
@@ -91,18 +107,16 @@ func dot(lhs, rhs *ir.Value, d mhlo.DotDimensionNumbers, dtype tensor.DType) ker
 		kernel.Factor{Shape: dimsOf(rhs), Batch: d.RHSBatching, Contracted: d.RHSContracting}, dtype)
 }
 
-func windowOf(window []mhlo.WindowDim) []kernel.WindowDim {
-	dims := make([]kernel.WindowDim, len(window))
-	for i, w := range window {
-		dims[i] = kernel.WindowDim(w)
-	}
-	return dims
+// reducerOf is [monoidOf], if the initial value has that dtype too.
+func reducerOf(body *ir.Region, x, init *ir.Value) (kernel.Monoid, bool) {
+	m, ok := monoidOf(body, x)
+	return m, ok && init.Type() == x.Type().WithDims()
 }
 
 // monoidOf returns what body does, if it combines scalars of x's own dtype.
-func monoidOf(body *ir.Region, x, init *ir.Value) (kernel.Monoid, bool) {
+func monoidOf(body *ir.Region, x *ir.Value) (kernel.Monoid, bool) {
 	op, ok := mhlo.Combiner(body)
-	if scalar := x.Type().WithDims(); !ok || op.ResultAt(0).Type() != scalar || init.Type() != scalar {
+	if !ok || op.ResultAt(0).Type() != x.Type().WithDims() {
 		return 0, false
 	}
 	return kernel.MonoidNamed(op.OpName(), x.Type().DType())

@@ -2,7 +2,7 @@
 // do: on several cores, in planned memory, and without storing broadcasts.
 //
 // It replaces them by [Op]s, whose routines are the loops of the ops' own Eval methods.
-// What it leaves, such as gathers, sorts and anything of unknown shape, is evaluated.
+// What it leaves, such as sorts and anything of unknown shape, is evaluated.
 package portable
 
 import (
@@ -35,8 +35,11 @@ func (op *Op) Main() ir.Op { return op.main }
 
 // Updates reports whether the result may take the memory of the first operand, if no other shares it.
 func (op *Op) Updates() bool {
-	_, updates := op.main.(*mhlo.DynamicUpdateSliceOp)
-	return updates
+	switch op.main.(type) {
+	case *mhlo.DynamicUpdateSliceOp, *mhlo.ScatterOp:
+		return op.Operands[0].Type() == op.Result.Type()
+	}
+	return false
 }
 
 // Lower replaces the ops of a block that have routines, but for those that are native.
@@ -76,13 +79,27 @@ func hasPlainValues(op ir.Op) bool {
 func isPlain(v *ir.Value) bool { return v.Type().Len() > 0 && v.Type().DType().IsPlain() }
 
 func (l lowering) lower(op ir.Op) {
-	if plan, ok := planOf(op); ok {
-		l.apply(plan, op)
-	} else if routine, ok := patchRoutine(op); ok {
-		replace(op, l.create(op, routine, op.ResultAt(0).Type(), op.AllOperands()))
-	} else if fft, ok := op.(*mhlo.FFTOp); ok {
-		l.lowerFFT(fft)
+	switch op := op.(type) {
+	case *mhlo.FFTOp:
+		l.lowerFFT(op)
+	case *mhlo.GatherOp:
+		l.lowerGather(op)
+	case *mhlo.ScatterOp:
+		l.lowerScatter(op)
+	case *mhlo.PadOp:
+		l.substitute(op, kernel.Padding(op.Result.Type().DType(), dimsOf(op.Operand), op.Low, op.Interior, dimsOf(op.Result)), op.AllOperands()...)
+	default:
+		if plan, ok := planOf(op); ok {
+			l.apply(plan, op)
+		} else if routine, ok := patchRoutine(op); ok {
+			l.substitute(op, routine, op.AllOperands()...)
+		}
 	}
+}
+
+// substitute puts a routine in the place of op.
+func (l lowering) substitute(op ir.Op, routine kernel.Routine, operands ...*ir.Value) {
+	replace(op, l.create(op, routine, op.ResultAt(0).Type(), operands))
 }
 
 func (l lowering) lowerFFT(op *mhlo.FFTOp) {

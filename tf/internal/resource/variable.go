@@ -157,8 +157,22 @@ func (s Scatter) check(updates *tensor.Tensor) error {
 	return nil
 }
 
-// apply works in rounds, in which no place occurs twice: round k has each one's kth update.
+// apply has loops for replacing and adding. Anything else takes rounds.
 func (s Scatter) apply(target matrix, places []int64, updates *tensor.Tensor) {
+	var direct kernel.Scatter
+	if s.Combine != nil {
+		direct.Monoid = new(kernel.Sum)
+	}
+	if s.Combine != nil && (*s.Combine != kernel.Add || !direct.Takes(target.DType())) {
+		s.applyInRounds(target, places, updates)
+		return
+	}
+	byRow := func(x *tensor.Tensor) *tensor.Tensor { return rows.Reshape(x, x.Len()/max(target.width, 1), target.width) }
+	direct.Into(nil, byRow(target.Tensor), tensor.Vector(places...), byRow(updates), kernel.ByRow(2))
+}
+
+// applyInRounds works in rounds, in which no place occurs twice: round k has each one's kth update.
+func (s Scatter) applyInRounds(target matrix, places []int64, updates *tensor.Tensor) {
 	type round struct{ to, from []int64 }
 	var rounds []round
 	seen := make(map[int64]int, len(places))
@@ -174,10 +188,7 @@ func (s Scatter) apply(target matrix, places []int64, updates *tensor.Tensor) {
 	}
 	for _, r := range rounds {
 		next := matrix{updates, target.width}.take(r.from, len(r.from), target.width)
-		if s.Combine != nil {
-			next = kernel.Binary(*s.Combine, target.take(r.to, len(r.to), target.width), next)
-		}
-		target.put(r.to, next)
+		target.put(r.to, kernel.Binary(*s.Combine, target.take(r.to, len(r.to), target.width), next))
 	}
 }
 

@@ -16,6 +16,8 @@ type Segments struct {
 	Count int
 	IDs   []int64 // the segment of each term, below Count; a negative one leaves it out
 	Rows  []int64 // the row that each term is, or nil for one term of each row
+
+	Threads kernel.Threads // share the segments
 }
 
 // Sorted returns the segments for ids that must not decrease. There are count of them
@@ -88,22 +90,28 @@ func add[T int64 | float32 | float64 | complex64 | complex128](s Segments, sums,
 	if weights != nil {
 		factors = tensor.Data[T](kernel.Convert(weights, sums.DType()))
 	}
-	for i, id := range s.IDs {
-		if id < 0 {
-			continue
-		}
-		sum, term := out[int(id)*width:][:width], in[rows.At(s.Rows, i)*width:][:width]
-		if weights == nil {
-			for j, x := range term {
-				sum[j] += x
+	// Each part of the segments goes through all the ids, so only wide rows are worth many parts.
+	parts := min(width/16+1, s.Count)
+	s.Threads.Each(parts, float64(len(s.IDs))*float64(width)/2, func(first, end int) {
+		low, high := int64(s.Count)*int64(first)/int64(parts), int64(s.Count)*int64(end)/int64(parts)
+		var own [256]int
+		for next := 0; next < len(s.IDs); {
+			found := 0
+			for ; next < len(s.IDs) && found < len(own); next++ {
+				if own[found] = next; uint64(s.IDs[next]-low) < uint64(high-low) {
+					found++
+				}
 			}
-			continue
+			for _, i := range own[:found] {
+				sum, term := out[int(s.IDs[i])*width:][:width], in[rows.At(s.Rows, i)*width:]
+				if weights == nil {
+					kernel.AddTo(sum, term)
+				} else {
+					kernel.AddTimes(sum, factors[i], term)
+				}
+			}
 		}
-		factor := factors[i]
-		for j, x := range term {
-			sum[j] += factor * x
-		}
-	}
+	})
 }
 
 // Mean divides each segment's sum by its number of terms, or by the square root of that.
@@ -144,7 +152,6 @@ func (s Segments) Reduce(m kernel.Monoid, data *tensor.Tensor, empty float64) (*
 	width := rows.Width(data)
 	rows.Copy(out, firsts, data, nil, width)
 	matrix, terms := rows.Reshape(out, s.Count, width), rows.Reshape(data, len(s.IDs), width)
-	byRow := kernel.Indexing{VectorDim: 1, IndexedDims: []int{0}, SpannedDims: []int{1}, WindowDims: []int{1}}
-	matrix = kernel.PlanScatter(matrix.Shape(), tensor.Vector(others...), byRow, terms.Shape()).Accumulate(m, matrix, terms)
+	matrix = kernel.Scatter{Monoid: &m}.Apply(s.Threads, matrix, tensor.Vector(others...), terms, kernel.ByRow(2))
 	return rows.Reshape(matrix, out.Shape()...), nil
 }
