@@ -20,20 +20,34 @@ import (
 // TensorFlow's own checkpoints are read by the tests of package load. These are
 // made here, to hold what TensorFlow would not write.
 
-// appendBlock appends a compressed block to a table, and returns its handle too.
-func appendBlock(file []byte, entries map[string][]byte) (longer, handle []byte) {
-	var block []byte
+// blockOf returns a block of a table, before its compression.
+func blockOf(entries map[string][]byte) (block []byte) {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		block = binary.AppendUvarint(binary.AppendUvarint(append(block, 0), uint64(len(key))), uint64(len(entries[key])))
 		block = append(append(block, key...), entries[key]...)
 	}
-	block = snappy.Encode(nil, append(block, 0, 0, 0, 0, 1, 0, 0, 0))
+	return append(block, 0, 0, 0, 0, 1, 0, 0, 0)
+}
+
+// appendBlock appends a compressed block to a table, and returns its handle too.
+func appendBlock(file, block []byte) (longer, handle []byte) {
+	block = snappy.Encode(nil, block)
 	handle = binary.AppendUvarint(binary.AppendUvarint(nil, uint64(len(file))), uint64(len(block)))
 	block = append(block, snappyBlock)
 	return binary.LittleEndian.AppendUint32(append(file, block...), masked(crc32.Checksum(block, castagnoli))), handle
 }
 
-func open(t *testing.T, data []byte, entries map[string]proto.Message) *Reader {
+// indexOf returns the table that has one block.
+func indexOf(block []byte) []byte {
+	index, handle := appendBlock(nil, block)
+	index, handle = appendBlock(index, blockOf(map[string][]byte{"\xff": handle}))
+	footer := make([]byte, footerSize-8)
+	copy(footer[2:], handle)
+	return binary.LittleEndian.AppendUint64(append(index, footer...), tableMagic)
+}
+
+// encode returns the block of a checkpoint with one shard.
+func encode(t testing.TB, entries map[string]proto.Message) []byte {
 	t.Helper()
 	entries[""] = &pb.BundleHeader{NumShards: 1}
 	encoded := map[string][]byte{}
@@ -42,13 +56,16 @@ func open(t *testing.T, data []byte, entries map[string]proto.Message) *Reader {
 		encoded[key], err = proto.Marshal(message)
 		require.NoError(t, err)
 	}
-	index, handle := appendBlock(nil, encoded)
-	index, handle = appendBlock(index, map[string][]byte{"\xff": handle})
-	footer := make([]byte, footerSize-8)
-	copy(footer[2:], handle)
-	index = binary.LittleEndian.AppendUint64(append(index, footer...), tableMagic)
+	return blockOf(encoded)
+}
 
-	r, err := Open(fstest.MapFS{"v.index": {Data: index}, "v.data-00000-of-00001": {Data: data}}, "v")
+func openFiles(index, data []byte) (*Reader, error) {
+	return Open(fstest.MapFS{"v.index": {Data: index}, "v.data-00000-of-00001": {Data: data}}, "v")
+}
+
+func open(t *testing.T, data []byte, entries map[string]proto.Message) *Reader {
+	t.Helper()
+	r, err := openFiles(indexOf(encode(t, entries)), data)
 	require.NoError(t, err)
 	t.Cleanup(r.Close)
 	return r
