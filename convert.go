@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/mhlo/chlo"
@@ -53,9 +54,11 @@ var checkRemovals = []rewrite.Pattern{
 //
 // The inputs that shapes names get those shapes. Most TensorFlow models need all of
 // them to leave their own dialect.
-func (s *Source) Convert(ctx context.Context, signature string, to Dialect, shapes map[string]tensor.Shape) (*ir.ModuleOp, error) {
+func (s *Source) Convert(ctx context.Context, signature string, to Dialect, shapes map[string]tensor.Shape) (_ *ir.ModuleOp, err error) {
+	defer blameModel(&err)
+	defer fault.Recover(&err, "the conversion")
 	if !slices.Contains([]Dialect{TF, MHLO, StableHLO, Fused, AsLoaded}, to) {
-		return nil, fmt.Errorf("there is no dialect %q to convert to", to)
+		return nil, fault.Errorf(ErrBadInput, "there is no dialect %q to convert to", to)
 	}
 	e, fn, err := s.lookup(signature)
 	if err != nil {
@@ -67,12 +70,12 @@ func (s *Source) Convert(ctx context.Context, signature string, to Dialect, shap
 	}
 	fixed, err := fixShapes(main, e.Inputs, shapes)
 	if err != nil {
-		return nil, err
+		return nil, fault.Mark(ErrBadInput, err)
 	}
 	hasTF := holds(module, "tf")
 	switch {
 	case to == TF && !hasTF && holds(module, "mhlo"):
-		return nil, fmt.Errorf("signature %q is StableHLO or MHLO, which cannot be converted to TensorFlow's ops", e.Name)
+		return nil, fault.Errorf(ErrUnsupported, "signature %q is StableHLO or MHLO, which cannot be converted to TensorFlow's ops", e.Name)
 	case to == TF, to == AsLoaded:
 		return module, ir.Verify(module)
 	case to == Fused:
@@ -124,7 +127,7 @@ func (s *Source) fused(ctx context.Context, e *entry, main *ir.FuncOp) (*ir.Modu
 		return nil, &UnsupportedError{e.Name, ops}
 	}
 	if i := slices.IndexFunc(main.Args(), isDynamic); i >= 0 {
-		return nil, fmt.Errorf("kernels are made for shapes, so give that of input %q, which is %v", e.Inputs[i].Name, e.Inputs[i])
+		return nil, fault.Errorf(ErrBadInput, "kernels are made for shapes, so give that of input %q, which is %v", e.Inputs[i].Name, e.Inputs[i])
 	}
 	model, err := s.compile(main, e.Signature, nil)
 	if err != nil {

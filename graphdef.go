@@ -3,6 +3,7 @@ package tfir
 import (
 	"context"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/export"
 	"github.com/tfir/tfir/tf/load"
@@ -12,7 +13,9 @@ import (
 // TensorFlow. It is whole: weights and assets are constants, and a node gives variables
 // and tables the contents that they have at load. Its feeds and fetches are named after
 // the signature's inputs and outputs. The inputs that shapes names get those shapes.
-func (s *Source) GraphDef(ctx context.Context, signature string, shapes map[string]tensor.Shape) (*export.Graph, error) {
+func (s *Source) GraphDef(ctx context.Context, signature string, shapes map[string]tensor.Shape) (_ *export.Graph, err error) {
+	defer blameModel(&err)
+	defer fault.Recover(&err, "the export")
 	module, err := s.Convert(ctx, signature, TF, shapes)
 	if err != nil {
 		return nil, err

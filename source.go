@@ -10,6 +10,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/executor"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/ir"
 	_ "github.com/tfir/tfir/mhlo/lapack" // the custom calls of JAX's linear algebra
@@ -51,7 +52,9 @@ func Import(path string, options ...Option) (*Source, error) {
 }
 
 // ImportFS is [Import] from a file system.
-func ImportFS(fsys fs.FS, name string, options ...Option) (*Source, error) {
+func ImportFS(fsys fs.FS, name string, options ...Option) (_ *Source, err error) {
+	defer blameModel(&err)
+	defer fault.Recover(&err, "the importer")
 	s := &Source{store: tf.NewStore(nil)}
 	s.initialized = sync.OnceValue(s.initialize)
 	for _, option := range options {
@@ -118,7 +121,9 @@ func (s *Source) Module() *ir.ModuleOp { return s.module }
 // Compile returns the model that runs the named signature or, for "", the default
 // one. If the signature has ops that cannot run, the error is an [*UnsupportedError].
 // The first signature that has state also runs the model's initializer.
-func (s *Source) Compile(signature string) (*Model, error) {
+func (s *Source) Compile(signature string) (_ *Model, err error) {
+	defer blameModel(&err)
+	defer fault.Recover(&err, "the compiler")
 	e, fn, err := s.lookup(signature)
 	if err != nil {
 		return nil, err
@@ -168,20 +173,20 @@ func (s *Source) lookup(name string) (*entry, *ir.FuncOp, error) {
 		if i := slices.IndexFunc(defaultSignatures, func(name string) bool { return slices.Contains(names, name) }); i >= 0 {
 			name = defaultSignatures[i]
 		} else if name = names[0]; len(names) > 1 {
-			return nil, nil, fmt.Errorf("the model has no default signature, so choose one of %q", names)
+			return nil, nil, fault.Errorf(ErrBadInput, "the model has no default signature, so choose one of %q", names)
 		}
 	}
 	i := slices.Index(names, name)
 	if i < 0 {
-		return nil, nil, fmt.Errorf("there is no signature %q; the signatures are %q", name, names)
+		return nil, nil, fault.Errorf(ErrBadInput, "there is no signature %q; the signatures are %q", name, names)
 	}
 	e := &s.entries[i]
 	if e.err != nil {
-		return nil, nil, fmt.Errorf("signature %q: %w", name, e.err)
+		return nil, nil, fault.Errorf(ErrBadModel, "signature %q: %w", name, e.err)
 	}
 	fn, ok := s.module.Func(e.function)
 	if !ok || len(fn.Type.Inputs()) != len(e.Inputs) || len(fn.Type.Results()) != len(e.Outputs) {
-		return nil, nil, fmt.Errorf("signature %q: the module no longer has its function @%s, with its arguments and results", name, e.function)
+		return nil, nil, fault.Errorf(ErrBadModel, "signature %q: the module no longer has its function @%s, with its arguments and results", name, e.function)
 	}
 	return e, fn, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	_ "github.com/tfir/tfir/dialect" // the ops that MLIR files hold beside StableHLO's
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/ir/bytecode"
@@ -34,7 +35,7 @@ func isMLIR(fsys fs.FS, name string) bool {
 
 func (s *Source) readMLIR(fsys fs.FS, name string) error {
 	if len(s.settings.load.Fetches) > 0 {
-		return fmt.Errorf("%s is MLIR, which has no nodes to fetch", name)
+		return fault.Errorf(ErrBadInput, "%s is MLIR, which has no nodes to fetch", name)
 	}
 	data, err := modelfile.Read(fsys, name)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tfir/tfir/executor"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -80,7 +81,7 @@ func (op *RunParallelOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tenso
 	ctx := env.Context()
 	depth, _ := ctx.Value(depthKey{}).(int)
 	if depth == maxDepth {
-		return nil, fmt.Errorf("grids nest more than %d deep", maxDepth)
+		return nil, fault.Errorf(fault.ErrLimit, "grids nest more than %d deep", maxDepth)
 	}
 	module, _ := ir.Enclosing[*ir.ModuleOp](op)
 	host, err := op.host(env, module)

@@ -45,7 +45,7 @@ func (p *Program) planFor(ctx context.Context, args []*tensor.Tensor) (*plan, er
 	for {
 		e, isNew := c.lookup(key)
 		if isNew {
-			if err := c.fill(string(key), e, func() (*plan, error) { return p.specialize(ctx, args) }); err != nil {
+			if err := c.fill(string(key), e, func() (*plan, error) { return p.specializeAside(ctx, args) }); err != nil {
 				return nil, err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"runtime"
 	"sync"
 	"unsafe"
 	"weak"
@@ -62,6 +63,9 @@ type product struct {
 
 // precompute takes the last step, which launches a kernel on one constant, out of the run.
 func (p *planner) precompute() {
+	if p.refusal != nil { // the constant may be missing
+		return
+	}
 	l := p.steps[len(p.steps)-1].action.(*launch)
 	p.steps = p.steps[:len(p.steps)-1]
 	made := &p.slots[l.buffers[0]]
@@ -152,7 +156,11 @@ func (p *planner) followAll(recipes []*recipe) (map[derivation]*product, error) 
 	if len(missing) == 0 {
 		return products, nil
 	}
+	if err := p.plan.budget.take("the packed weights", int64(size)); err != nil {
+		return nil, err
+	}
 	block, users := pages.New(size), map[*original]int{}
+	runtime.AddCleanup(block, p.plan.budget.give, int64(size))
 	memory := block.Bytes()
 	for _, r := range missing {
 		made, _ := tensor.FromBytes(tensor.F32, memory[:r.size], r.size/4)

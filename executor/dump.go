@@ -8,6 +8,7 @@ import (
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/schedule"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -21,8 +22,8 @@ func (p *Program) Dump(ctx context.Context, args ...*tensor.Tensor) (string, err
 	}
 	twin := p.twin()
 	twin.listing = &listing{}
-	if _, err := twin.specialize(ctx, args); err != nil {
-		return "", err
+	if _, err := twin.specializeAside(ctx, args); err != nil {
+		return "", fault.Mark(fault.ErrRun, err)
 	}
 	return twin.listing.String(), nil
 }

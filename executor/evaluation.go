@@ -2,10 +2,10 @@ package executor
 
 import (
 	"context"
-	"errors"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
@@ -13,27 +13,29 @@ import (
 
 // evaluation is the action that calls an op's Eval.
 type evaluation struct {
-	op             ir.Op
-	in, captured   []operand
-	captures       []*ir.Value
-	out            []int
-	regions        *regions
-	maxTensorBytes int64
-	threads        kernel.Threads
+	op           ir.Op
+	in, captured []operand
+	captures     []*ir.Value
+	out          []int
+	regions      *regions
+	elements     int64 // of the results that have static shapes
+	pace         *pace // or nil
+	threads      kernel.Threads
 }
 
 func (p *planner) addEvaluation(op ir.Op) error {
 	if _, ok := op.(ir.Evaluator); !ok {
-		return errors.New("the op cannot be run: it has no Eval method and was not lowered")
+		return fault.Errorf(fault.ErrUnsupported, "the op cannot be run: it has no Eval method and was not lowered")
 	}
 	regions, err := newRegions(op, p.settings)
 	if err != nil {
 		return err
 	}
-	e := &evaluation{op: op, captures: ir.Captures(op), regions: regions, maxTensorBytes: p.maxTensorBytes, threads: worker.Threads(p.threads)}
+	e := &evaluation{op: op, captures: ir.Captures(op), regions: regions, pace: paceOf(op), threads: worker.Threads(p.threads)}
 	e.in, e.captured = p.operandsOf(op.AllOperands()), p.operandsOf(e.captures)
 	for _, v := range op.AllResults() {
-		e.out = append(e.out, p.define(v, slot{home: inHeap}))
+		e.out = append(e.out, p.define(v, slot{home: inHeap, size: max(sizeOf(v.Type()), 0)}))
+		e.elements += int64(max(v.Type().Len(), 0))
 	}
 	p.steps = append(p.steps, step{action: e, op: op, writes: e.out, reads: slotsOf(e.in, e.captured)})
 	return nil
@@ -45,7 +47,12 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 		defer worker.Enter()
 	}
 	env := ir.NewEnv(kernel.WithThreads(ctx, e.threads))
-	env.SetMaxTensorBytes(e.maxTensorBytes)
+	env.SetMaxMemory(f.plan.budget.left())
+	for _, n := range e.out {
+		if err := f.charge(n, int64(f.plan.slots[n].size)); err != nil {
+			return ir.Blame(e.op, err)
+		}
+	}
 	if e.regions != nil {
 		env = env.Nested(e.regions)
 	}
@@ -56,11 +63,14 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 	for i, o := range e.in {
 		in[i] = f.tensor(o)
 	}
-	out, err := env.Eval(e.op, in)
+	out, err := e.eval(env, in, f.plan)
 	if err != nil {
 		return err
 	}
 	for i, t := range out {
+		if err := f.charge(e.out[i], t.Size()); err != nil {
+			return ir.Blame(e.op, err)
+		}
 		if refersTo(t, f.arena.Bytes()) { // which later steps will overwrite
 			t = kernel.CloneDeep(t)
 		}

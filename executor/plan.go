@@ -1,14 +1,16 @@
 package executor
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -22,6 +24,7 @@ type plan struct {
 	slots      []slot
 	results    []operand
 	arenaSize  int
+	budget     *budget
 	static     bool     // every result is a tensor whose shape is known
 	shared     bool     // some step is worth several cores
 	maxBuffers int      // the most that a step takes
@@ -45,7 +48,7 @@ type slot struct {
 	home     home
 	constant *tensor.Tensor
 	recipe   *recipe // if the constant is made when the plan is loaded
-	size     int     // in bytes, if a kernel writes it
+	size     int     // in bytes, if a kernel writes it or an Eval is known to
 	offset   int     // in the arena
 	result   int     // which one it is
 }
@@ -90,12 +93,13 @@ type planner struct {
 	operands map[*ir.Value]operand
 	kernels  kernels
 	ctx      context.Context
+	refusal  error // why a constant could not be spelled out
 }
 
 // newPlanner starts a plan for a block, with its arguments and then further ones.
 func newPlanner(ctx context.Context, block *ir.Block, further []*ir.Value, s settings) *planner {
 	s.depth++
-	p := &planner{plan: &plan{static: true}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
+	p := &planner{plan: &plan{static: true, budget: s.budget}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
 	p.kernels.target = s.targetFor(block)
 	for _, param := range append(slices.Clip(block.Args()), further...) {
 		p.define(param, slot{home: inArgument})
@@ -131,7 +135,7 @@ func (p *planner) finish(results []*ir.Value) (*plan, error) {
 		p.results = append(p.results, result)
 		p.static = p.static && isStatic(v.Type())
 	}
-	if err := p.ctx.Err(); err != nil { // a loop may have been left to Eval because of it
+	if err := cmp.Or(p.ctx.Err(), p.refusal); err != nil { // a loop may have been left to Eval because of ctx
 		return nil, err
 	}
 	p.layOut()
@@ -196,7 +200,7 @@ func (p *planner) add(s fuse.Step) error {
 
 // checkSize refuses a value that must not be put in memory. Go ends the process
 // when an allocation fails, and a small program can declare any size.
-func (p *planner) checkSize(v *ir.Value) error { return ir.CheckSize(v.Type(), p.maxTensorBytes) }
+func (p *planner) checkSize(v *ir.Value) error { return ir.CheckSize(v.Type(), p.plan.budget.limit) }
 
 func (p *planner) addSlot(s slot) int {
 	p.slots = append(p.slots, s)
@@ -242,10 +246,26 @@ func slotsOf(operands ...[]operand) []int {
 // which kernels hold in a register is never spelled out.
 func (p *planner) operand(v *ir.Value) operand {
 	if _, defined := p.operands[v]; !defined {
-		constant, _ := ir.ConstantOf(v)
-		p.define(v, slot{home: inConstant, constant: constant})
+		p.define(v, slot{home: inConstant, constant: p.spellOut(v)})
 	}
 	return p.operands[v]
+}
+
+// spellOut returns the elements of a constant or, if there is no room for them, nil.
+func (p *planner) spellOut(v *ir.Value) *tensor.Tensor {
+	value, ok := ir.DenseValue(v)
+	if !ok {
+		return nil
+	}
+	if one, isSplat := value.Splat(); isSplat && value.Type().Len() > 1 {
+		size := int64(value.Type().Len()) * int64(one.DType().Size())
+		if err := p.plan.budget.take("a constant", size); err != nil {
+			p.refusal = ir.Blame(v.Def(), err)
+			return nil
+		}
+		runtime.AddCleanup(p.plan, p.plan.budget.give, size)
+	}
+	return value.Tensor()
 }
 
 // writes reports whether a kernel writes result i, which else is copied or shared.
@@ -269,11 +289,11 @@ func (p *plan) takes(args []*tensor.Tensor) bool {
 
 func (p *plan) checkResults(results []*tensor.Tensor) error {
 	if len(results) != len(p.results) {
-		return fmt.Errorf("result count is %d, want %d", len(results), len(p.results))
+		return fault.Errorf(fault.ErrBadInput, "result count is %d, want %d", len(results), len(p.results))
 	}
 	for i, want := range p.results {
 		if err := checkTensor(results[i], want.typ); err != nil {
-			return fmt.Errorf("result %d %w", i, err)
+			return fault.Errorf(fault.ErrBadInput, "result %d %w", i, err)
 		}
 	}
 	return nil

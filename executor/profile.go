@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -26,18 +27,26 @@ type StepProfile struct {
 
 // Profile runs the function once and returns the cost of each step, in order. In place
 // of a loop or branch with static shapes stand those of its regions that ran, summed over all turns.
-func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) ([]StepProfile, error) {
+func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) (_ []StepProfile, err error) {
+	defer func() { err = fault.Mark(fault.ErrRun, err) }()
 	plan, err := p.planFor(ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	results := plan.newResults()
+	results, size, err := plan.newResults()
+	if err != nil {
+		return nil, err
+	}
+	defer p.budget.give(size)
 	for _, t := range results {
 		if t != nil {
 			clear(t.Bytes()) // or a step would be charged for the page faults
 		}
 	}
-	f := plan.acquire()
+	f, err := plan.acquire()
+	if err != nil {
+		return nil, err
+	}
 	defer plan.release(f)
 	f.setTiming(true)
 	defer f.setTiming(false)

@@ -12,7 +12,8 @@ import (
 	"github.com/tfir/tfir/dialect/sdy"
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/executor/internal/optimize"
-	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
@@ -24,10 +25,10 @@ type Options struct {
 	Threads int
 	// Portable turns native code off.
 	Portable bool
-	// MaxTensorBytes is the size of the largest tensor that a run may hold. A
-	// program that needs a larger one is refused. Zero means [DefaultMaxTensorBytes].
-	// TensorFlow's ops that size a result by their data have a fixed limit instead.
-	MaxTensorBytes int64
+	// MaxMemory is the bytes that the program's constants and the tensors of all its
+	// runs may take together. A run that needs more is refused, with a [fault.ErrLimit].
+	// Zero means [ir.DefaultMaxMemory].
+	MaxMemory int64
 	// Lower, if not nil, is run on a copy of the function and its callees each
 	// time it is specialized, once its arguments have static types. It must leave
 	// only chlo ops and ops that have an Eval method, or else return a
@@ -43,9 +44,6 @@ type Options struct {
 // would succeed. Those are computed by native code, and Eval is called only to explain a failure.
 type Check = optimize.Check
 
-// DefaultMaxTensorBytes is the usual [Options.MaxTensorBytes].
-const DefaultMaxTensorBytes = ir.DefaultMaxTensorBytes
-
 // Program is a compiled function. It is safe for concurrent use.
 type Program struct {
 	fn *ir.FuncOp // in a module of its own, and never changed
@@ -58,7 +56,7 @@ type Program struct {
 // settings is what a program has in common with those for its regions.
 type settings struct {
 	threads        int
-	maxTensorBytes int64
+	budget         *budget
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
 	derived        *derived
@@ -71,19 +69,26 @@ type settings struct {
 // Compile returns a program for fn. It copies fn and its callees, so the caller
 // may go on changing them. Machine code is made later, for the shapes of each call.
 func Compile(fn *ir.FuncOp, options Options) (*Program, error) {
-	if options.Threads < 0 {
-		return nil, fmt.Errorf("executor: the number of threads is %d, and cannot be negative", options.Threads)
+	if options.Threads < 0 || options.MaxMemory < 0 {
+		return nil, fault.Errorf(fault.ErrBadInput, "executor: the number of threads, %d, and the limit of memory, %d, cannot be negative", options.Threads, options.MaxMemory)
 	}
-	return compile(fn, options.settings())
+	p, err := compile(fn, options.settings())
+	if err == nil {
+		err = p.budget.take("the weights", sizeOfWeights(p.fn.ParentOp()))
+	}
+	if err != nil {
+		return nil, fault.Mark(fault.ErrBadModel, err)
+	}
+	return p, nil
 }
 
 func (options Options) settings() settings {
 	s := settings{
-		threads:        cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
-		maxTensorBytes: cmp.Or(options.MaxTensorBytes, DefaultMaxTensorBytes),
-		lower:          options.Lower,
-		derived:        &derived{},
-		vault:          cmp.Or(options.Vault, &Vault{}),
+		threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
+		budget:  &budget{limit: min(cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()), hostmemory.Ceiling())},
+		lower:   options.Lower,
+		derived: &derived{},
+		vault:   cmp.Or(options.Vault, &Vault{}),
 	}
 	if !options.Portable && len(machine.Backends()) > 0 {
 		s.backend = machine.Backends()[0]
@@ -151,17 +156,18 @@ func (p *Program) Backend() string {
 // and the results are the caller's own.
 func (p *Program) Run(ctx context.Context, args ...*tensor.Tensor) ([]*tensor.Tensor, error) {
 	plan, err := p.planFor(ctx, args)
-	if err != nil {
-		return nil, err
+	var results []*tensor.Tensor
+	if err == nil {
+		results, err = plan.runFresh(ctx, args)
 	}
-	results, err := plan.runFresh(ctx, args)
-	for i, t := range results {
-		if !plan.writes(i) {
-			results[i] = kernel.CloneDeep(t)
-		}
+	if err == nil {
+		err = plan.unshare(results)
+	}
+	if err != nil {
+		return nil, fault.Mark(fault.ErrRun, err)
 	}
 	runtime.KeepAlive(plan) // a result may have been one of its constants
-	return results, err
+	return results, nil
 }
 
 // evaluate is [Program.Run] as an op's Eval: a result may share memory with an
@@ -180,18 +186,18 @@ func (p *Program) evaluate(ctx context.Context, args []*tensor.Tensor) ([]*tenso
 func (p *Program) RunInto(ctx context.Context, results, args []*tensor.Tensor) error {
 	plan, err := p.planFor(ctx, args)
 	if err != nil {
-		return err
+		return fault.Mark(fault.ErrRun, err)
 	}
 	if err := plan.checkResults(results); err != nil {
 		return err
 	}
 	if plan.static && !anyOverlap(results, args) {
-		return plan.run(ctx, results, args)
+		return fault.Mark(fault.ErrRun, plan.run(ctx, results, args))
 	}
 	fresh, err := p.Run(ctx, args...)
 	for i, t := range fresh {
 		if err := results[i].CopyFrom(t); err != nil {
-			return fmt.Errorf("result %d: %w", i, err)
+			return fault.Errorf(fault.ErrBadInput, "result %d: %w", i, err)
 		}
 	}
 	return err
@@ -200,11 +206,11 @@ func (p *Program) RunInto(ctx context.Context, results, args []*tensor.Tensor) e
 func (p *Program) checkArgs(args []*tensor.Tensor) error {
 	params := p.fn.Type.Inputs()
 	if len(args) != len(params) {
-		return fmt.Errorf("argument count is %d, want %d", len(args), len(params))
+		return fault.Errorf(fault.ErrBadInput, "argument count is %d, want %d", len(args), len(params))
 	}
 	for i, want := range params {
 		if err := checkTensor(args[i], want); err != nil {
-			return fmt.Errorf("argument %d %w", i, err)
+			return fault.Errorf(fault.ErrBadInput, "argument %d %w", i, err)
 		}
 	}
 	return nil

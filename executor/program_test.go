@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/executor"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
@@ -225,7 +226,8 @@ func TestHugeTensorsAreRefused(t *testing.T) {
 		fn := parseMain(t, `func.func @main(%x: tensor<f32>) -> `+huge+` { `+body+` return %0 : `+huge+` }`)
 		for _, program := range everyPath(t, fn) {
 			_, err := program.Run(t.Context(), noise())
-			require.ErrorContains(t, err, "a "+huge+" is larger than the limit")
+			require.ErrorContains(t, err, "a "+huge+" is larger than the")
+			require.ErrorIs(t, err, fault.ErrLimit)
 		}
 	}
 }
@@ -240,11 +242,11 @@ func TestSizesThatComeFromDataAreLimited(t *testing.T) {
 		fn := parseMain(t, `func.func @main(%x: tensor<f32>, %v: tensor<1xf32>, %n: tensor<1xi32>) -> tensor<?xf32> {
 			%0 = `+op+` -> tensor<?xf32>
 			return %0 : tensor<?xf32> }`)
-		program := mustCompile(t, fn, executor.Options{MaxTensorBytes: 1000})
+		program := mustCompile(t, fn, executor.Options{MaxMemory: 1000})
 		_, err := program.Run(t.Context(), noise(), noise(1), tensor.Vector[int32](100))
 		require.NoError(t, err, op)
 		_, err = program.Run(t.Context(), noise(), noise(1), tensor.Vector[int32](251))
-		require.ErrorContains(t, err, "is larger than the limit of 1000 bytes", op)
+		require.ErrorIs(t, err, fault.ErrLimit, op)
 	}
 }
 
@@ -256,8 +258,7 @@ func TestAHugeWindowIsRefused(t *testing.T) {
 		return %0 : tensor<1x1xf64> }`)
 	for _, program := range everyPath(t, fn) {
 		_, err := program.Run(t.Context(), tensor.Zeros(tensor.F64, 1, 1), tensor.Scalar(0.0))
-		require.Error(t, err)
-		assert.Regexp(t, "too many elements|larger than the limit", err.Error())
+		require.ErrorIs(t, err, fault.ErrLimit)
 	}
 }
 

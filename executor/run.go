@@ -10,6 +10,8 @@ import (
 	"github.com/tfir/tfir/executor/internal/optimize"
 	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -19,6 +21,7 @@ type frame struct {
 	arena     *pages.Block
 	tensors   []*tensor.Tensor // by slot, but for those that kernels write
 	addresses []unsafe.Pointer // by slot
+	charged   []int64          // by slot: the bytes taken from the budget for an evaluated result
 	buffers   []unsafe.Pointer // of the kernel that is running
 	elements  [][]byte         // of the routine that is running
 	inner     []*frame         // for the plan's inner ones, once they have run
@@ -28,14 +31,17 @@ type frame struct {
 	job       worker.Job
 }
 
-func (p *plan) acquire() *frame {
+func (p *plan) acquire() (*frame, error) {
+	if err := p.budget.take("the buffers of a run", p.frameSize()); err != nil {
+		return nil, err
+	}
 	if f := p.spare.Swap(nil); f != nil {
-		return f
+		return f, nil
 	}
 	if f, ok := p.frames.Get().(*frame); ok {
-		return f
+		return f, nil
 	}
-	return p.newFrame()
+	return p.newFrame(), nil
 }
 
 func (p *plan) newFrame() *frame {
@@ -44,6 +50,7 @@ func (p *plan) newFrame() *frame {
 		arena:     pages.New(p.arenaSize),
 		tensors:   make([]*tensor.Tensor, len(p.slots)),
 		addresses: make([]unsafe.Pointer, len(p.slots)),
+		charged:   make([]int64, len(p.slots)),
 		buffers:   make([]unsafe.Pointer, p.maxBuffers),
 		inner:     make([]*frame, len(p.inner)),
 		elements:  make([][]byte, p.maxBuffers),
@@ -63,6 +70,7 @@ func (p *plan) newFrame() *frame {
 
 func (p *plan) release(f *frame) {
 	f.forget()
+	p.budget.give(p.frameSize())
 	if !p.latest.Load() || !p.spare.CompareAndSwap(nil, f) {
 		p.frames.Put(f)
 	}
@@ -71,7 +79,7 @@ func (p *plan) release(f *frame) {
 // forget drops the frame's references to memory that is not its own.
 func (f *frame) forget() {
 	for _, n := range f.borrowed {
-		f.tensors[n], f.addresses[n] = nil, nil
+		f.drop(n)
 	}
 	clear(f.buffers)
 	clear(f.elements)
@@ -112,19 +120,48 @@ func (f *frame) bytes(o operand) []byte {
 }
 
 // newResults returns tensors for the results that kernels write, and nil for the others.
-func (p *plan) newResults() []*tensor.Tensor {
-	results := make([]*tensor.Tensor, len(p.results))
+// The caller gives their size back to the budget.
+func (p *plan) newResults() (results []*tensor.Tensor, size int64, err error) {
+	for i, result := range p.results {
+		if p.writes(i) {
+			size += int64(sizeOf(result.typ))
+		}
+	}
+	if err := p.budget.take("the results", size); err != nil {
+		return nil, 0, err
+	}
+	results = make([]*tensor.Tensor, len(p.results))
 	for i, result := range p.results {
 		if p.writes(i) {
 			results[i] = tensor.Zeros(result.typ.DType(), result.typ.Dims()...)
 		}
 	}
-	return results
+	return results, size, nil
+}
+
+// unshare replaces by copies the results that no kernel wrote.
+func (p *plan) unshare(results []*tensor.Tensor) error {
+	var size int64
+	defer func() { p.budget.give(size) }()
+	for i, t := range results {
+		if p.writes(i) {
+			continue
+		}
+		if err := p.budget.take("the results", t.Size()); err != nil {
+			return err
+		}
+		results[i], size = kernel.CloneDeep(t), size+t.Size()
+	}
+	return nil
 }
 
 // runFresh is run into new tensors.
 func (p *plan) runFresh(ctx context.Context, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	results := p.newResults()
+	results, size, err := p.newResults()
+	if err != nil {
+		return nil, err
+	}
+	defer p.budget.give(size)
 	if err := p.run(ctx, results, args); err != nil {
 		return nil, err
 	}
@@ -134,9 +171,12 @@ func (p *plan) runFresh(ctx context.Context, args []*tensor.Tensor) ([]*tensor.T
 // run computes results, which overlap neither args nor each other. One that no kernel
 // writes may be nil, and is then set to the tensor that holds it.
 func (p *plan) run(ctx context.Context, results, args []*tensor.Tensor) error {
-	f := p.acquire()
+	f, err := p.acquire()
+	if err != nil {
+		return err
+	}
 	defer p.release(f)
-	err := f.call(ctx, results, args)
+	err = f.call(ctx, results, args)
 	if !p.mustRepeat(err) {
 		return err
 	}
@@ -153,7 +193,8 @@ func (p *plan) mustRepeat(err error) bool {
 }
 
 // call is run in this frame, and as long as the plan's assumptions hold.
-func (f *frame) call(ctx context.Context, results, args []*tensor.Tensor) error {
+func (f *frame) call(ctx context.Context, results, args []*tensor.Tensor) (err error) {
+	defer fault.Recover(&err, "a kernel")
 	p := f.plan
 	if err := ctx.Err(); err != nil {
 		return err
@@ -209,7 +250,7 @@ func (f *frame) runSteps(ctx context.Context) error {
 			return err
 		}
 		for _, slot := range s.dead {
-			f.tensors[slot], f.addresses[slot] = nil, nil
+			f.drop(slot)
 		}
 		if f.timings != nil {
 			f.timings[i] = timing{f.timings[i].runs + 1, f.timings[i].total + time.Since(start)}

@@ -10,6 +10,7 @@ import (
 	"github.com/tfir/tfir/dialect/quant"
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/optimize"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/mhlo/chlo"
@@ -31,20 +32,21 @@ var (
 	splits       = sync.OnceValue(fuse.Splits)
 )
 
-// specialize compiles the function for the shapes of args, and the values of some.
+// specialize compiles the function for the shapes of args, and the values of some,
+// which it keeps.
 func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
 	fn, _ := copyFunc(p.fn)
 	b, values := builder.New(nil), make([]*tensor.Tensor, len(args))
 	for i, param := range fn.Args() {
 		if t := param.Type(); t.IsTensor() {
 			if err := checkQuantized(args[i], t); err != nil {
-				return nil, fmt.Errorf("argument %d %w", i, err)
+				return nil, fault.Errorf(fault.ErrBadInput, "argument %d %w", i, err)
 			}
 			param.SetType(t.WithDims(args[i].Shape()...))
 		}
 		if p.byValue[i] {
 			b.SetStart(fn.Body.Entry())
-			values[i] = args[i].Clone()
+			values[i] = args[i]
 			param.ReplaceAllUsesWith(builder.Create(b, &mhlo.ConstantOp{Value: ir.Dense(values[i])}, param.Type()).Result)
 		}
 	}

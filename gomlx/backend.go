@@ -11,6 +11,7 @@ import (
 	"github.com/gomlx/compute/dtypes"
 
 	"github.com/tfir/tfir/executor"
+	"github.com/tfir/tfir/ir"
 )
 
 // Name is the name under which the back end is registered.
@@ -29,7 +30,7 @@ func init() {
 // New returns a back end that compiles and runs with the given options. It is safe
 // for concurrent use, as are its executables.
 func New(options executor.Options) compute.Backend {
-	options.MaxTensorBytes = cmp.Or(options.MaxTensorBytes, executor.DefaultMaxTensorBytes)
+	options.MaxMemory = cmp.Or(options.MaxMemory, ir.DefaultMaxMemory())
 	return &backend{options: options}
 }
 

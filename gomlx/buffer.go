@@ -39,7 +39,7 @@ func (b *backend) allocate(device compute.DeviceNum, shape shapes.Shape) (*buffe
 	if err := cmp.Or(err, checkDevice(device)); err != nil {
 		return nil, err
 	}
-	if err := ir.CheckSize(t, b.options.MaxTensorBytes); err != nil {
+	if err := ir.CheckSize(t, b.options.MaxMemory); err != nil {
 		return nil, fmt.Errorf("tfir: %w", err)
 	}
 	return b.wrap(b.memory.get(t), shape.Clone()), nil

@@ -111,7 +111,7 @@ func (c *computation) compile() (*executable, error) {
 		return nil, errors.New("it was compiled before")
 	}
 	for _, t := range main.Type.Results() {
-		if err := ir.CheckSize(t, c.backend.options.MaxTensorBytes); err != nil {
+		if err := ir.CheckSize(t, c.backend.options.MaxMemory); err != nil {
 			return nil, err
 		}
 	}

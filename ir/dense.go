@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -31,7 +32,7 @@ func Dense(t *tensor.Tensor) *DenseAttr {
 func DenseOf(typ *Type, data *tensor.Tensor) (*DenseAttr, error) {
 	switch {
 	case typ.Len() == Dynamic:
-		return nil, fmt.Errorf("a constant needs a static tensor type of a size that can be counted, not %v", typ)
+		return nil, uncountable(typ)
 	case typ.DType() != tensor.Invalid && typ.DType() != data.DType():
 		return nil, fmt.Errorf("a constant of type %v cannot hold %v elements", typ, data.DType())
 	case data.Len() == 1 && typ.Len() == 0:
@@ -44,6 +45,15 @@ func DenseOf(typ *Type, data *tensor.Tensor) (*DenseAttr, error) {
 		return nil, err
 	}
 	return &DenseAttr{typ: typ, splat: soleValue(full), full: full}, nil
+}
+
+// uncountable says why a type without a [Type.Len] is not that of a constant.
+func uncountable(t *Type) error {
+	err := fmt.Errorf("a constant needs a static tensor type of a size that can be counted, not %v", t)
+	if t.Static() {
+		return fault.Mark(fault.ErrLimit, err)
+	}
+	return err
 }
 
 // soleValue returns the value that all of t's elements have, or nil.
@@ -148,10 +158,10 @@ func DenseValue(v *Value) (*DenseAttr, bool) {
 	return nil, false
 }
 
-// ConstantOf returns the elements of v, or false if v is not a constant. The
-// caller must not change them.
+// ConstantOf returns the elements of v, or false if v is not a constant, or is a splat
+// that would take more than [DefaultMaxMemory]. The caller must not change them.
 func ConstantOf(v *Value) (*tensor.Tensor, bool) {
-	if value, ok := DenseValue(v); ok {
+	if value, ok := DenseValue(v); ok && (value.splat == nil || CheckSize(value.typ, DefaultMaxMemory()) == nil) {
 		return value.Tensor(), true
 	}
 	return nil, false

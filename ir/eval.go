@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -36,8 +38,9 @@ type RegionRunner interface {
 // maxEvalDepth bounds nested regions and calls, so that endless recursion is an error.
 const maxEvalDepth = 1000
 
-// DefaultMaxTensorBytes is the size of the largest tensor that a new [Env] allows.
-const DefaultMaxTensorBytes = 16 << 30
+// DefaultMaxMemory returns the bytes that a new [Env] allows: 16 GiB or, on Linux, the
+// machine's memory or a third of what `ulimit -v` allows, if that is less.
+func DefaultMaxMemory() int64 { return hostmemory.Budget() }
 
 // Env is what an op is evaluated in: a context, and the values that its regions
 // may use. It is also a plain interpreter, through [Env.Run].
@@ -47,14 +50,15 @@ type Env struct {
 	outer  *Env
 	values map[*Value]*tensor.Tensor
 	depth  int
-	limit  int64 // of a tensor, in bytes
+	limit  int64 // the bytes that are left for tensors
 }
 
 // NewEnv returns an environment with no values.
-func NewEnv(ctx context.Context) *Env { return &Env{ctx: ctx, limit: DefaultMaxTensorBytes} }
+func NewEnv(ctx context.Context) *Env { return &Env{ctx: ctx, limit: DefaultMaxMemory()} }
 
-// SetMaxTensorBytes sets the limit of [Env.CheckSize], which nested environments inherit.
-func (e *Env) SetMaxTensorBytes(limit int64) { e.limit = limit }
+// SetMaxMemory sets the limit of [Env.CheckSize]. Nested environments inherit it, less
+// the results that [Env.Run] holds around them.
+func (e *Env) SetMaxMemory(limit int64) { e.limit = limit }
 
 // CheckSize reports a static type whose tensors are too large for the run. Go ends the
 // process when an allocation fails, so an op that reads a result's size from its
@@ -63,8 +67,8 @@ func (e *Env) CheckSize(t *Type) error { return CheckSize(t, e.limit) }
 
 // CheckSize reports a static type whose tensors take more than limit bytes.
 func CheckSize(t *Type, limit int64) error {
-	if t.Static() && (t.Len() == Dynamic || int64(t.Len())*int64(t.DType().Size()) > limit) {
-		return fmt.Errorf("a %v is larger than the limit of %d bytes for one tensor", t, limit)
+	if t.Static() && (t.Len() == Dynamic || int64(t.Len())*int64(max(t.DType().Size(), 1)) > limit) {
+		return fault.Errorf(fault.ErrLimit, "a %v is larger than the %d bytes that the limit of memory leaves", t, max(limit, 0))
 	}
 	return nil
 }
@@ -109,7 +113,7 @@ func (e *Env) Value(v *Value) (*tensor.Tensor, bool) {
 func (e *Env) Run(region *Region, args ...*tensor.Tensor) ([]*tensor.Tensor, error) {
 	switch {
 	case e.depth >= maxEvalDepth:
-		return nil, fmt.Errorf("calls and regions nest more than %d deep", maxEvalDepth)
+		return nil, fault.Errorf(fault.ErrLimit, "calls and regions nest more than %d deep", maxEvalDepth)
 	case region.Entry() == nil:
 		return nil, errors.New("there is no body to run")
 	case e.runner != nil:
@@ -150,26 +154,42 @@ func (e *Env) runBlock(block *Block, args []*tensor.Tensor) ([]*tensor.Tensor, e
 		if op.Info().Has(Terminator) {
 			return in, nil
 		}
-		out, err := e.Eval(op, in)
-		if err != nil {
+		if err := e.runOp(op, in); err != nil {
 			return nil, err
-		}
-		for i, t := range out {
-			e.Bind(op.ResultAt(i), t)
 		}
 	}
 	return nil, errors.New("a block does not end in a terminator")
+}
+
+// runOp evaluates op and binds its results, if there is memory left for them.
+func (e *Env) runOp(op Op, in []*tensor.Tensor) error {
+	for i := range op.NumResults() {
+		if err := e.CheckSize(op.ResultAt(i).typ); err != nil {
+			return Blame(op, err)
+		}
+	}
+	out, err := e.Eval(op, in)
+	if err != nil {
+		return err
+	}
+	for i, t := range out {
+		if earlier := e.values[op.ResultAt(i)]; earlier != nil {
+			e.limit += earlier.Size()
+		}
+		if e.limit -= t.Size(); e.limit < 0 {
+			return Blame(op, fault.Errorf(fault.ErrLimit, "result %d is past the limit of memory", i))
+		}
+		e.Bind(op.ResultAt(i), t)
+	}
+	return e.ctx.Err()
 }
 
 // Eval returns op's results for the operands in. Where the op's types left shapes
 // open, it first checks that the operands fit together, and give results that are not
 // too large. An error names the op, and a panic in the op becomes one.
 func (e *Env) Eval(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			out, err = nil, Errorf(op, "the op panicked: %v", cause)
-		}
-	}()
+	defer func() { err = Blame(op, err) }()
+	defer fault.Recover(&err, "the op")
 	if constant, ok := op.(Constant); ok && constant.ConstantValue() != nil {
 		if !constant.ConstantValue().Known() {
 			return nil, Errorf(op, "the elements of the constant are not in the file, or in no form that can be run")
@@ -178,13 +198,13 @@ func (e *Env) Eval(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err error)
 	}
 	evaluator, ok := op.(Evaluator)
 	if !ok {
-		return nil, Errorf(op, "the op cannot be run: it has no Eval method and was not lowered")
+		return nil, fault.Errorf(fault.ErrUnsupported, "the op cannot be run: it has no Eval method and was not lowered")
 	}
 	if err := e.checkShapes(op, in); err != nil {
 		return nil, err
 	}
 	if out, err = evaluator.Eval(e, in); err != nil {
-		return nil, Blame(op, err)
+		return nil, err
 	}
 	if len(out) != op.NumResults() {
 		return nil, Errorf(op, "Eval gave %d results, want %d", len(out), op.NumResults())
@@ -222,5 +242,5 @@ func (e *Env) checkShapes(op Op, in []*tensor.Tensor) error {
 	for i := 0; err == nil && i < len(types); i++ {
 		err = e.CheckSize(types[i])
 	}
-	return Blame(op, err)
+	return err
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/tfir/tfir/fault"
 )
 
 // Parse reads and verifies MLIR text. Ops outside a module are put into one. The
@@ -167,7 +169,7 @@ func (p *Parser) report(b bailout) *ParseError {
 	}
 	line := strings.TrimRight(strings.Map(printable, before+after), " ")
 	counter := lineCounter{file: p.lines.file, first: p.lines.first}
-	return &ParseError{counter.advance(p.src, b.pos), line + "\n" + strings.Repeat(" ", utf8.RuneCountInString(before)) + "^", b.err}
+	return &ParseError{counter.advance(p.src, b.pos), line + "\n" + strings.Repeat(" ", utf8.RuneCountInString(before)) + "^", fault.Mark(fault.ErrBadModel, b.err)}
 }
 
 // locate finds the place in the text of the op that err blames.

@@ -54,7 +54,7 @@ func (p *Parser) useAlias(name string) Attribute {
 func (p *Parser) expand(size int) {
 	budget := aliasBudget + aliasBudgetPerByte*len(p.src)
 	if p.aliases.expanded += size; p.aliases.expanded > budget {
-		p.Errorf("aliases stand for more than %d MiB of text", budget>>20)
+		p.refuseAt(p.pos, "aliases stand for more than %d MiB of text", budget>>20)
 	}
 }
 

@@ -38,7 +38,7 @@ func (p *Parser) denseAttr() Attribute {
 		return OpaqueAttr(p.opaque(start, end) + " : " + t.text)
 	}
 	if t.Len() == Dynamic {
-		p.failAt(start, "a constant needs a static tensor type of a size that can be counted, not %v", t)
+		p.failAt(start, "%w", uncountable(t))
 	}
 	p.seek(open + 1)
 	var data *tensor.Tensor

@@ -104,7 +104,7 @@ func (p *Parser) tensorType(start int) *Type {
 	}
 	for ranked && (p.next() == '?' || digitChar.has(p.next())) {
 		if dims = append(dims, p.Dim()); len(dims) > maxRank {
-			p.failAt(start, "the type has more than %d dimensions", maxRank)
+			p.refuseAt(start, "the type has more than %d dimensions", maxRank)
 		}
 		p.times()
 	}

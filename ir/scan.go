@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -47,6 +48,11 @@ type bailout struct {
 // Errorf ends the parse with an error at the next token.
 func (p *Parser) Errorf(format string, args ...any) { p.failAt(p.pos, format, args...) }
 
+// refuseAt is failAt for text that is past a limit.
+func (p *Parser) refuseAt(pos int, format string, args ...any) {
+	panic(bailout{pos, fault.Errorf(fault.ErrLimit, format, args...)})
+}
+
 func (p *Parser) failAt(pos int, format string, args ...any) {
 	panic(bailout{pos, fmt.Errorf(format, args...)})
 }
@@ -62,7 +68,7 @@ func (p *Parser) expected(what string) {
 
 func (p *Parser) nest() {
 	if p.depth++; p.depth > maxNesting {
-		p.Errorf("the text nests more than %d deep", maxNesting)
+		p.refuseAt(p.pos, "the text nests more than %d deep", maxNesting)
 	}
 }
 

@@ -3,8 +3,10 @@ package mhlo
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -36,13 +38,9 @@ func LookupCustomCall(target string) (CustomCallFunc, bool) {
 func (op *CustomCallOp) Eval(env *ir.Env, in []*tensor.Tensor) (out []*tensor.Tensor, err error) {
 	f, ok := LookupCustomCall(op.Target)
 	if !ok {
-		return nil, fmt.Errorf("unknown target %q: no Go function is registered for it with mhlo.RegisterCustomCall", op.Target)
+		return nil, fault.Errorf(fault.ErrUnsupported, "unknown target %q: no Go function is registered for it with mhlo.RegisterCustomCall", op.Target)
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			out, err = nil, fmt.Errorf("target %q panicked: %v", op.Target, cause)
-		}
-	}()
+	defer fault.Recover(&err, "target "+strconv.Quote(op.Target))
 	if out, err = f(env, op, in); err != nil {
 		return nil, fmt.Errorf("target %q: %w", op.Target, err)
 	}

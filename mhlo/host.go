@@ -2,11 +2,11 @@ package mhlo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/tfir/tfir/internal/aside"
 	"github.com/tfir/tfir/internal/hostlink"
 	"github.com/tfir/tfir/internal/sharding"
 	"github.com/tfir/tfir/ir"
@@ -136,7 +136,7 @@ func sendToHost(ctx context.Context, handler SendFunc, transfer Transfer, x *ten
 		return fmt.Errorf("the host has no Send handler for key %q", transfer.Key)
 	}
 	x = x.Clone()
-	if err := await(ctx, func() error { return handler(ctx, transfer, x) }); err != nil {
+	if _, err := aside.Do(ctx, "the handler", func() (struct{}, error) { return struct{}{}, handler(ctx, transfer, x) }); err != nil {
 		return fmt.Errorf("sending %q: %w", transfer.Key, err)
 	}
 	return nil
@@ -146,37 +146,12 @@ func recvFromHost(ctx context.Context, handler RecvFunc, transfer Transfer) (*te
 	if handler == nil {
 		return nil, fmt.Errorf("the host has no Recv handler for key %q", transfer.Key)
 	}
-	var x *tensor.Tensor
-	if err := await(ctx, func() (err error) { x, err = handler(ctx, transfer); return err }); err != nil {
+	x, err := aside.Do(ctx, "the handler", func() (*tensor.Tensor, error) { return handler(ctx, transfer) })
+	if err != nil {
 		return nil, fmt.Errorf("receiving %q: %w", transfer.Key, err)
 	}
 	if x == nil || !transfer.Type.WithDType(storageOf(transfer.Type)).Admits(x) {
 		return nil, fmt.Errorf("receiving %q: the handler gave %v, want %v", transfer.Key, x, transfer.Type)
 	}
 	return x.Clone(), nil
-}
-
-// await returns what handler does, or the context's error as soon as it has one.
-// The handler has its own goroutine because it may not heed the context.
-func await(ctx context.Context, handler func() error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	done := make(chan error, 1)
-	go func() {
-		err := errors.New("the handler ended its goroutine")
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("the handler panicked: %v", cause)
-			}
-			done <- err
-		}()
-		err = handler()
-	}()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
@@ -106,7 +107,7 @@ func (a windowAttrs) slideOver(input *ir.Type) (*ir.Type, error) {
 // countable returns t, unless it has more elements than an int can count.
 func countable(t *ir.Type) (*ir.Type, error) {
 	if t.Static() && t.Len() == ir.Dynamic {
-		return nil, fmt.Errorf("result type %v has too many elements", t)
+		return nil, fault.Errorf(fault.ErrLimit, "result type %v has too many elements", t)
 	}
 	return t, nil
 }
@@ -198,7 +199,7 @@ func (op *ReduceWindowOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tens
 // With padding, it may be far larger than the input.
 func checkWindowSize(env *ir.Env, sizes []int) error {
 	if env.CheckSize(ir.Tensor(tensor.I64, sizes...)) != nil {
-		return fmt.Errorf("the window %v has too many elements", sizes)
+		return fault.Errorf(fault.ErrLimit, "the window %v has too many elements", sizes)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -108,6 +109,9 @@ func newConversionError(left []IllegalOp) *ConversionError {
 	}
 	return e
 }
+
+// Is makes the error a [fault.ErrUnsupported].
+func (e *ConversionError) Is(target error) bool { return target == fault.ErrUnsupported }
 
 // opsShown is how many ops of one name the message describes.
 const opsShown = 3

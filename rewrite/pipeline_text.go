@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -43,7 +44,7 @@ func (p *pipelineParser) accept(token string) (found bool) {
 
 func (p *pipelineParser) list(depth int) (Pipeline, error) {
 	if depth > maxPipelineDepth {
-		return nil, fmt.Errorf("it nests more than %d deep", maxPipelineDepth)
+		return nil, fault.Errorf(fault.ErrLimit, "it nests more than %d deep", maxPipelineDepth)
 	}
 	var pipeline Pipeline
 	p.skipSpace()

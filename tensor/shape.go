@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/fault"
 )
 
 // Shape is the size of each dimension, outermost first. A scalar has none.
@@ -30,7 +32,7 @@ func (s Shape) Check() error {
 			return fmt.Errorf("shape %v has a negative dimension", slices.Clone(s))
 		}
 		if d > 1 && n > maxElements/d {
-			return fmt.Errorf("shape %v has too many elements", slices.Clone(s))
+			return fault.Errorf(fault.ErrLimit, "shape %v has too many elements", slices.Clone(s))
 		}
 		n *= max(d, 1)
 	}

@@ -7,6 +7,9 @@ import (
 	"unsafe"
 
 	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 )
 
 // Tensor is a dense row-major array. Its type and shape never change; its
@@ -33,12 +36,16 @@ func Scalar[T Element](value T) *Tensor { return Of([]T{value}) }
 func Vector[T Element](data ...T) *Tensor { return Of(data, len(data)) }
 
 // Zeros returns a new tensor of zero values. Like make, it panics on a shape
-// that [Shape.Check] refuses.
+// that [Shape.Check] refuses. It also panics on one that is too large for the machine,
+// where make would end the process.
 func Zeros(dtype DType, dims ...int) *Tensor {
 	if err := Shape(dims).Check(); err != nil {
 		panic(err)
 	}
 	n := Shape(dims).Len()
+	if int64(n)*int64(dtype.Size()) > hostmemory.Ceiling() {
+		panic(fault.Errorf(fault.ErrLimit, "a tensor of %v%v is larger than all memory", dtype, slices.Clone(dims)))
+	}
 	data := reflect.MakeSlice(reflect.SliceOf(dtypes[dtype].goType), n, n).UnsafePointer()
 	return &Tensor{data, n, slices.Clone(dims), dtype}
 }
@@ -117,6 +124,18 @@ func (t *Tensor) Rank() int { return len(t.shape) }
 
 // Len returns the number of elements.
 func (t *Tensor) Len() int { return t.len }
+
+// Size returns the bytes that the elements take, with the text of strings but without
+// the members of a tuple.
+func (t *Tensor) Size() int64 {
+	size := int64(t.len) * int64(t.dtype.Size())
+	if t.dtype == String {
+		for _, s := range Data[string](t) {
+			size += int64(len(s))
+		}
+	}
+	return size
+}
 
 // Bytes returns the memory of the elements, shared with t, or nil unless the
 // dtype [DType.IsPlain].

@@ -13,11 +13,8 @@ import (
 	"github.com/tfir/tfir/tf/internal/rows"
 )
 
-// The limits that keep a list, whose items need not exist, from asking for any amount of memory.
-const (
-	maxListLength = 1 << 26
-	maxListBytes  = 16 << 30
-)
+// maxListLength keeps a list, whose items need not exist, from asking for any amount of memory.
+const maxListLength = 1 << 26
 
 // list is a tensor list at run time. It never changes: its items are the leaves of a
 // tree, so that setting one copies only the path to it.
@@ -202,7 +199,7 @@ func commonShape(shape ShapeAttr, items iter.Seq[*tensor.Tensor]) (dims []int, e
 
 // zeros is [tensor.Zeros] for dimensions that a program chose.
 func zeros(dtype tensor.DType, dims ...int) (*tensor.Tensor, error) {
-	if err := rows.CheckBytes(dtype, dims, maxListBytes); err != nil {
+	if err := rows.CheckBytes(dtype, dims, ir.DefaultMaxMemory()); err != nil {
 		return nil, err
 	}
 	return tensor.Zeros(dtype, dims...), nil
@@ -211,7 +208,7 @@ func zeros(dtype tensor.DType, dims ...int) (*tensor.Tensor, error) {
 // join returns the tensor of the given dimensions whose elements are those of the
 // items, in order. An item that is not set stands for sizeOf(i) zeros.
 func join(dtype tensor.DType, dims []int, items []*tensor.Tensor, sizeOf func(i int) int) (*tensor.Tensor, error) {
-	if err := rows.CheckBytes(dtype, dims, maxListBytes); err != nil {
+	if err := rows.CheckBytes(dtype, dims, ir.DefaultMaxMemory()); err != nil {
 		return nil, err
 	}
 	parts, unset := []*tensor.Tensor{tensor.Zeros(dtype, 0)}, tensor.Zeros(dtype, 0)

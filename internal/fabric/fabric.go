@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -55,14 +56,12 @@ func Run[T any](ctx context.Context, n int, name func(id int) string, run func(c
 		running.Go(func() {
 			err := errors.New("the process ended its goroutine")
 			defer func() {
-				if cause := recover(); cause != nil {
-					err = fmt.Errorf("the process panicked: %v", cause)
-				}
 				if err != nil {
 					err = fmt.Errorf("%s: %w", name(id), err)
 				}
 				member.leave(err)
 			}()
+			defer fault.Recover(&err, "the process")
 			results[id], err = run(ctx, id, member)
 		})
 	}

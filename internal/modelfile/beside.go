@@ -8,26 +8,43 @@ import (
 	"path/filepath"
 )
 
-// ReadBeside returns the content of a file that a model names, which may be of any format.
-// A folder, which TensorFlow also allows for an asset, has none.
+// Beside returns the files that the model in the named file may read. They are plain
+// files and folders, since a pipe or a device may never end.
 //
 // Among the operating system's files, links must not lead out of the folder where the
 // model's own file really is. Caches that keep all of a model's files as links into one
 // folder pass; an archive with a link to somebody's secrets does not.
-func ReadBeside(fsys fs.FS, model, name string) ([]byte, error) {
+func Beside(fsys fs.FS, model string) fs.FS { return beside{fsys, model} }
+
+type beside struct {
+	all   fs.FS
+	model string
+}
+
+func (b beside) Open(name string) (fs.File, error) {
+	info, err := fs.Stat(b.all, name)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() && !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a plain file", name)
+	}
+	if host, ok := b.all.(volume); ok {
+		if err := host.checkBeside(b.model, name); err != nil {
+			return nil, err
+		}
+	}
+	return b.all.Open(name)
+}
+
+// ReadAsset returns the content of a file that a model names, which may be of any format.
+// A folder, which TensorFlow also allows for an asset, has none.
+func ReadAsset(fsys fs.FS, name string) ([]byte, error) {
 	info, err := fs.Stat(fsys, name)
 	if err != nil || info.IsDir() {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a plain file", name)
-	}
-	if host, ok := fsys.(volume); ok {
-		if err := host.checkBeside(model, name); err != nil {
-			return nil, err
-		}
-	}
-	data, err := fs.ReadFile(fsys, name)
+	data, err := readAll(fsys, name)
 	if err == nil && bytes.HasPrefix(data, []byte(lfsMagic)) {
 		err = Foreign(name, data)
 	}

@@ -14,6 +14,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 )
 
 // Host returns the operating system's files, and the name among them of a path.
@@ -28,6 +31,11 @@ type volume string
 
 func (v volume) Open(name string) (fs.File, error) {
 	return os.Open(string(v) + filepath.FromSlash(name))
+}
+
+// Stat does not open the file, which for a pipe would wait for a writer.
+func (v volume) Stat(name string) (fs.FileInfo, error) {
+	return os.Stat(string(v) + filepath.FromSlash(name))
 }
 
 const (
@@ -53,7 +61,7 @@ var foreignFormats = []struct {
 // Read returns the content of a file that is neither empty nor of a format that
 // is known not to be ours.
 func Read(fsys fs.FS, name string) ([]byte, error) {
-	data, err := fs.ReadFile(fsys, name)
+	data, err := readAll(fsys, name)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +69,15 @@ func Read(fsys fs.FS, name string) ([]byte, error) {
 		return nil, errors.New(name + " is empty")
 	}
 	return data, Foreign(name, data)
+}
+
+// readAll is [fs.ReadFile] for a file that fits in memory. A sparse one, or the member
+// of an archive, can be of any size at no cost to its maker.
+func readAll(fsys fs.FS, name string) ([]byte, error) {
+	if info, err := fs.Stat(fsys, name); err == nil && info.Size() > hostmemory.Budget() {
+		return nil, fault.Errorf(fault.ErrLimit, "%s is larger than the limit of %d bytes", name, hostmemory.Budget())
+	}
+	return fs.ReadFile(fsys, name)
 }
 
 // Foreign says what a file is and what to do about it, if its name or its first

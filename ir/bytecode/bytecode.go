@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -76,7 +77,7 @@ func attempt(read func()) (err error) {
 		switch r := recover().(type) {
 		case nil:
 		case failure:
-			err = r.err
+			err = fault.Mark(fault.ErrBadModel, r.err)
 		default:
 			panic(r)
 		}
@@ -91,4 +92,9 @@ func check(err error) {
 	}
 }
 
-func unknown(format string, args ...any) { check(&UnknownError{fmt.Sprintf(format, args...)}) }
+// refuse ends the reading of a file that is past a limit.
+func refuse(format string, args ...any) { check(fault.Errorf(fault.ErrLimit, format, args...)) }
+
+func unknown(format string, args ...any) {
+	check(fault.Mark(fault.ErrUnsupported, &UnknownError{fmt.Sprintf(format, args...)}))
+}

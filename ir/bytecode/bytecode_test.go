@@ -2,12 +2,14 @@ package bytecode_test
 
 import (
 	"encoding/binary"
+	"errors"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/ir/bytecode"
 )
@@ -83,7 +85,7 @@ func TestLimits(t *testing.T) {
 		"a missing operand": {file(nil, nil, slices.Concat(numbers(2, 0), []byte{0x04}, numbers(0, 1, 5))), "no value 5"},
 	} {
 		_, err := bytecode.Read(c.data, nil)
-		require.ErrorIs(t, err, bytecode.ErrDamaged, name)
+		require.NotEqual(t, errors.Is(err, fault.ErrLimit), errors.Is(err, bytecode.ErrDamaged), name)
 		assert.ErrorContains(t, err, c.want, name)
 	}
 }

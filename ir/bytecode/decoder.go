@@ -39,7 +39,7 @@ type Decoder struct {
 func (f *file) decode(e *entry) {
 	d := &Decoder{cursor: e.data, extent: extent{weight: e.data.left()}, file: f, keptAsText: e.isType}
 	if f.depth++; f.depth > maxNesting {
-		d.Failf("attributes and types contain themselves, or nest more than %d deep", maxNesting)
+		refuse("attributes and types contain themselves, or nest more than %d deep", maxNesting)
 	}
 	if e.custom {
 		e.value = d.custom(e)
@@ -97,7 +97,7 @@ func (d *Decoder) KeepAsText() { d.keptAsText = true }
 func (d *Decoder) include(part extent) {
 	d.weight, d.height = d.weight+part.weight, max(d.height, part.height+1)
 	if d.weight > d.file.maxWeight || d.height > maxNesting {
-		d.Failf("an attribute or type expands to many times the file's size, or nests more than %d deep", maxNesting)
+		refuse("an attribute or type expands to many times the file's size, or nests more than %d deep", maxNesting)
 	}
 	if d.keptAsText {
 		d.file.spend(&d.cursor, part.weight)
@@ -179,7 +179,7 @@ func (d *Decoder) Dims() []int {
 		return int(size)
 	})
 	if len(dims) > maxRank {
-		d.Failf("rank %d is past the limit of %d", len(dims), maxRank)
+		refuse("rank %d is past the limit of %d", len(dims), maxRank)
 	}
 	return dims
 }

@@ -192,7 +192,7 @@ func (r *opReader) properties(op opName) (dict ir.DictAttr) {
 func (r *opReader) regions(regions []*ir.Region, isolated bool) {
 	inner := &opReader{Decoder: Decoder{cursor: r.cursor, file: r.file}, values: r.values, nesting: r.nesting + 1}
 	if inner.nesting > maxNesting {
-		r.Failf("regions nest more than %d deep", maxNesting)
+		refuse("regions nest more than %d deep", maxNesting)
 	}
 	if isolated {
 		inner.values = nil

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
@@ -94,7 +95,7 @@ const maxTaps = 1 << 14
 // taps returns the coordinates of the window's elements, in row-major order.
 func (w *window) taps() ([][]int, error) {
 	if tensor.Shape(w.sizes).Check() != nil || product(w.sizes) > maxTaps {
-		return nil, fmt.Errorf("the window %v must have at most %d elements", w.sizes, maxTaps)
+		return nil, fault.Errorf(fault.ErrLimit, "the window %v must have at most %d elements", w.sizes, maxTaps)
 	}
 	return coordinates(w.sizes), nil
 }

@@ -33,7 +33,7 @@ func readAssets(fsys fs.FS, name string, meta *pb.MetaGraph) (map[string]string,
 		if !fs.ValidPath(file) || strings.Contains(file, `\`) {
 			return nil, fmt.Errorf("%s: the asset %q is not inside the model's folder", name, asset.GetFilename())
 		}
-		data, err := modelfile.ReadBeside(fsys, name, path.Join(path.Dir(name), file))
+		data, err := modelfile.ReadAsset(fsys, path.Join(path.Dir(name), file))
 		if err != nil {
 			return nil, err
 		}

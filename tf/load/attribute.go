@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
@@ -19,7 +20,7 @@ const maxRank = 254
 // shapeAttr returns the attribute for a shape, which is wholly unknown if nil.
 func shapeAttr(shape *pb.Shape) (tf.ShapeAttr, error) {
 	if rank := len(shape.GetDim()); rank > maxRank {
-		return tf.ShapeAttr{}, fmt.Errorf("rank %d is past the limit of %d", rank, maxRank)
+		return tf.ShapeAttr{}, fault.Errorf(fault.ErrLimit, "rank %d is past the limit of %d", rank, maxRank)
 	}
 	if shape == nil || shape.GetUnknownRank() {
 		return tf.ShapeAttr{}, nil

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -53,7 +55,7 @@ func (c *constants) elements(t *pb.Tensor, n int) (*tensor.Tensor, error) {
 	dtype := t.GetDtype().Storage()
 	switch content := t.GetTensorContent(); {
 	case dtype == tensor.Invalid:
-		return nil, errors.New("such constants are not supported")
+		return nil, fault.Errorf(fault.ErrUnsupported, "such constants are not supported")
 	case len(content) > 0 && dtype == tensor.String:
 		return unpackStrings(content, n)
 	case len(content) > 0:
@@ -67,8 +69,8 @@ func (c *constants) elements(t *pb.Tensor, n int) (*tensor.Tensor, error) {
 		return nil, fmt.Errorf("it lists %d elements", listed.Len())
 	}
 	implied := int64(n-listed.Len()) * int64(dtype.Size())
-	if implied > maxImpliedBytes-c.implied {
-		return nil, fmt.Errorf("it takes the elements that constants repeat past the limit of %d GiB", maxImpliedBytes>>30)
+	if limit := min(maxImpliedBytes, hostmemory.Budget()); implied > limit-c.implied {
+		return nil, fault.Errorf(fault.ErrLimit, "it takes the elements that constants repeat past the limit of %d MiB", limit>>20)
 	}
 	c.implied += implied
 	switch listed.Len() {

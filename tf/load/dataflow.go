@@ -7,6 +7,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
@@ -156,7 +157,7 @@ func (d *dataflow) needs(node *pb.Node) []*pb.Node {
 // anything else to build, so that one branch serves all of its predicate's Merges.
 func (d *dataflow) build(roots []*pb.Node) error {
 	if d.depth++; d.depth > maxNesting {
-		return fmt.Errorf("branches and loops nest more than %d deep", maxNesting)
+		return fault.Errorf(fault.ErrLimit, "branches and loops nest more than %d deep", maxNesting)
 	}
 	defer func() { d.depth-- }()
 

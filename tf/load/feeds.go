@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -23,7 +24,7 @@ func (im *importer) addFeedsAndFetches(feeds, fetches []string) error {
 	for _, name := range feeds {
 		feed, err := im.graph.tensor(name)
 		if err != nil {
-			return fmt.Errorf("cannot feed %q: %w; the placeholders are %q", name, err, im.placeholders())
+			return fault.Errorf(fault.ErrBadInput, "cannot feed %q: %w; the placeholders are %q", name, err, im.placeholders())
 		}
 		typ, err := im.feedType(feed)
 		if err != nil {
@@ -39,7 +40,7 @@ func (im *importer) addFeedsAndFetches(feeds, fetches []string) error {
 	for _, name := range fetches {
 		fetch, err := im.graph.tensor(name)
 		if err != nil {
-			return fmt.Errorf("cannot fetch %q: %w; the nodes that nothing uses are %q", name, err, im.sinks())
+			return fault.Errorf(fault.ErrBadInput, "cannot fetch %q: %w; the nodes that nothing uses are %q", name, err, im.sinks())
 		}
 		e.fetches = append(e.fetches, fetch)
 	}

@@ -176,7 +176,7 @@ func TestFaultyGraphs(t *testing.T) {
 		"depends on itself":                       {text: node("a", "Neg", "b") + node("b", "Neg", "a") + node("y", "Neg", "a")},
 		"must be named":                           {text: node("a", "Neg", "a")},
 		`function "F" is recursive`:               {text: x + node("y", "F", "x") + "library {" + function("F", "f:y:0", fields("f", "F", "x")) + "}"},
-		"past the limit of 2 GiB":                 {text: zeros("c", 1<<40)},
+		"repeat past the limit of":                {text: zeros("c", 1<<40)},
 		`node "b": attribute value`:               {text: zeros("a", 400<<20) + zeros("b", 400<<20)},
 		"negative dimension":                      {text: zeros("c", -1)},
 		"rank 300 is past the limit":              {text: placeholder("x", strings.Repeat("dim { size: 1 } ", 300))},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
 
@@ -129,7 +130,7 @@ func (s *structure) add(node *pb.Node) error {
 		s.selectors[node] = s.numbers[predicate]
 	}
 	if s.guards[node] = g; len(g) > maxNesting {
-		return fmt.Errorf("it depends on more than %d conditions", maxNesting)
+		return fault.Errorf(fault.ErrLimit, "it depends on more than %d conditions", maxNesting)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -108,7 +109,9 @@ func (im *importer) reach(names []string) ([]*ir.FuncOp, error) {
 			}
 			return im.functions[name].callees, im.functions[name].err
 		},
-		cycle: func(name string) error { return fmt.Errorf("function %q is recursive, which is not supported", name) },
+		cycle: func(name string) error {
+			return fault.Errorf(fault.ErrUnsupported, "function %q is recursive, which is not supported", name)
+		},
 	}
 	for _, name := range names {
 		if err := calls.add(name); err != nil {

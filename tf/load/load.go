@@ -37,6 +37,8 @@ type Options struct {
 	// Allocate, if not nil, returns the memory that the values of variables which nothing
 	// writes are read into. It is called concurrently.
 	Allocate func(size int) []byte
+	// MaxMemory is the most bytes to read from a checkpoint. Zero means [ir.DefaultMaxMemory].
+	MaxMemory int64
 }
 
 // Model is an imported model.
@@ -89,7 +91,7 @@ func FS(fsys fs.FS, name string, options Options) (*Model, error) {
 		}
 	}
 	if isSavedModel(path.Base(name)) {
-		return importSavedModel(fsys, name, options)
+		return importSavedModel(modelfile.Beside(fsys, name), name, options)
 	}
 	return importGraphDef(fsys, name, options)
 }

@@ -29,6 +29,7 @@ type savedVariables struct {
 	fsys     fs.FS
 	prefix   string
 	allocate checkpoint.Allocator // for constants
+	limit    int64                // of the bytes to read
 
 	reader    *checkpoint.Reader
 	byObject  map[string]savedAs   // by node name; made when first needed
@@ -48,7 +49,7 @@ func (s *savedVariables) open() (err error) {
 	if s.reader != nil {
 		return nil
 	}
-	if s.reader, err = checkpoint.Open(s.fsys, s.prefix); err != nil {
+	if s.reader, err = checkpoint.Open(s.fsys, s.prefix, s.limit); err != nil {
 		return err
 	}
 	return s.readObjects()

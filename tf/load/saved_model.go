@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
@@ -59,7 +61,10 @@ func importSavedModel(fsys fs.FS, name string, options Options) (*Model, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	variables := &savedVariables{im: im, meta: meta, fsys: fsys, prefix: path.Join(path.Dir(name), "variables/variables"), allocate: options.Allocate}
+	variables := &savedVariables{
+		im: im, meta: meta, fsys: fsys, prefix: path.Join(path.Dir(name), "variables/variables"),
+		allocate: options.Allocate, limit: cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()),
+	}
 	defer variables.close()
 	if err := im.freezeVariables(variables); err != nil {
 		return nil, err
@@ -91,7 +96,7 @@ func selectGraph(graphs []*pb.MetaGraph, tags []string) (*pb.MetaGraph, error) {
 		}
 		offered = append(offered, own)
 	}
-	return nil, fmt.Errorf("no graph has the tags %q; there are graphs for %q", tags, offered)
+	return nil, fault.Errorf(fault.ErrBadInput, "no graph has the tags %q; there are graphs for %q", tags, offered)
 }
 
 func (im *importer) addMetaGraph(meta *pb.MetaGraph, options Options) error {

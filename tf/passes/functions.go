@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
@@ -79,7 +80,7 @@ func (l *library) timesNamed(fn *ir.FuncOp) int { return l.references[ir.SymbolR
 func (l *library) clone(fn *ir.FuncOp, suffix string) (*ir.FuncOp, error) {
 	twin, name := ir.Clone(fn, nil), fn.Name+suffix
 	if l.copiedOps += l.count(twin); l.copiedOps > rewrite.MaxInlinedOps {
-		return nil, fmt.Errorf("giving each use of a function its own copy would add more than %d ops", rewrite.MaxInlinedOps)
+		return nil, fault.Errorf(fault.ErrLimit, "giving each use of a function its own copy would add more than %d ops", rewrite.MaxInlinedOps)
 	}
 	if l.clashes[name] == nil {
 		l.clashes[name] = new(int)

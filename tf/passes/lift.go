@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
@@ -68,7 +69,7 @@ func (l *lifter) once(begun visits, fn *ir.FuncOp, step func() error) error {
 		return nil
 	}
 	if l.depth == maxCallDepth {
-		return ir.Errorf(fn, "calls nest more than %d deep", maxCallDepth)
+		return ir.Blame(fn, fault.Errorf(fault.ErrLimit, "calls nest more than %d deep", maxCallDepth))
 	}
 	begun[fn] = false
 	l.depth++

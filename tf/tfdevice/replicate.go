@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -45,10 +46,10 @@ func (op *ReplicateOp) Infer() ([]*ir.Type, error) {
 		return nil, err
 	}
 	if len(returned.Operands) > maxResults/op.N {
-		return nil, fmt.Errorf("%d replicas would give more than %d results", op.N, maxResults)
+		return nil, fault.Errorf(fault.ErrLimit, "%d replicas would give more than %d results", op.N, maxResults)
 	}
 	if op.N > MaxReplicas {
-		return nil, fmt.Errorf("n is %d, want at most %d", op.N, MaxReplicas)
+		return nil, fault.Errorf(fault.ErrLimit, "n is %d, want at most %d", op.N, MaxReplicas)
 	}
 	return op.perReplica(returned.Operands), nil
 }

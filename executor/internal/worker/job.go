@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/fault"
 )
 
 // Costs in cycles, as a kernel's estimate counts them.
@@ -92,6 +93,7 @@ type Job struct {
 	buffers []unsafe.Pointer
 	shares  []share
 	helpers []*worker
+	failure atomic.Pointer[error] // the panic of a routine, on any thread
 
 	_       cpu.CacheLinePad
 	scratch machine.Scratch // the caller's
@@ -150,11 +152,23 @@ func (j *Job) Run(ctx context.Context, task *Task, buffers []unsafe.Pointer) err
 		w.dismiss()
 	}
 	j.task, j.ctx = nil, nil
+	if failure := j.failure.Load(); failure != nil {
+		j.failure.Store(nil)
+		return *failure
+	}
 	return ctx.Err()
 }
 
-// work computes a thread's own share, and then what is left of the others.
+// work does a thread's part. A panic is kept for the caller, and the thread lives on.
 func (j *Job) work(thread int, scratch *machine.Scratch) {
+	if err := j.compute(thread, scratch); err != nil {
+		j.failure.Store(new(err))
+	}
+}
+
+// compute runs a thread's own share, and then what is left of the others.
+func (j *Job) compute(thread int, scratch *machine.Scratch) (err error) {
+	defer fault.Recover(&err, "a kernel")
 	kernel, size := j.task.kernel, j.task.chunk
 	width := cmp.Or(j.task.width, kernel.Points())
 	for i := range j.shares {
@@ -176,4 +190,5 @@ func (j *Job) work(thread int, scratch *machine.Scratch) {
 			}
 		}
 	}
+	return nil
 }

@@ -5,16 +5,18 @@ package rows
 import (
 	"fmt"
 
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 )
 
 // MaxBytes bounds a result whose size is read from data, such as the dense form of a
 // sparse tensor, so that a few bytes of input cannot ask for all of memory.
-const MaxBytes = 4 << 30
+func MaxBytes() int64 { return min(4<<30, hostmemory.Budget()) }
 
 // CheckSize reports dimensions that are negative, or past [MaxBytes] for dtype.
-func CheckSize(dtype tensor.DType, dims ...int) error { return CheckBytes(dtype, dims, MaxBytes) }
+func CheckSize(dtype tensor.DType, dims ...int) error { return CheckBytes(dtype, dims, MaxBytes()) }
 
 // CheckBytes is [CheckSize] with another limit.
 func CheckBytes(dtype tensor.DType, dims tensor.Shape, limit int64) error {
@@ -22,7 +24,7 @@ func CheckBytes(dtype tensor.DType, dims tensor.Shape, limit int64) error {
 		return err
 	}
 	if int64(dims.Len())*int64(dtype.Size()) > limit {
-		return fmt.Errorf("a result of %v%v is past the limit of %d bytes", dtype, dims, limit)
+		return fault.Errorf(fault.ErrLimit, "a result of %v%v is past the limit of %d bytes", dtype, dims, limit)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/rows"
@@ -193,10 +194,10 @@ func ranges[T int32 | int64 | float32 | float64](n int, starts, limits, deltas *
 		default:
 			steps = float64(uint64(int64(max(limit, start))-int64(min(limit, start)))) / math.Abs(float64(delta))
 		}
-		if total := math.Ceil(steps) + float64(splits[i]); total <= rows.MaxBytes/8 {
+		if total := math.Ceil(steps) + float64(splits[i]); total <= float64(rows.MaxBytes()/8) {
 			splits[i+1] = int64(total)
 		} else {
-			return Ragged{}, fmt.Errorf("the range from %v to %v by %v has too many elements", start, limit, delta)
+			return Ragged{}, fault.Errorf(fault.ErrLimit, "the range from %v to %v by %v has too many elements", start, limit, delta)
 		}
 	}
 	values := make([]T, 0, splits[n])

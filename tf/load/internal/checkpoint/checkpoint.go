@@ -12,9 +12,11 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -25,6 +27,8 @@ type Reader struct {
 	indexName string
 	entries   map[string][]byte
 	shards    []*shard
+	limit     int64
+	taken     atomic.Int64
 }
 
 type shard struct {
@@ -34,9 +38,10 @@ type shard struct {
 	size int64
 }
 
-// Open opens the checkpoint whose files' names begin with prefix.
-func Open(fsys fs.FS, prefix string) (*Reader, error) {
-	r := &Reader{indexName: prefix + ".index"}
+// Open opens the checkpoint whose files' names begin with prefix. The reader gives
+// limit bytes of tensors at most: a shard may be a sparse file, and its entries may overlap.
+func Open(fsys fs.FS, prefix string, limit int64) (*Reader, error) {
+	r := &Reader{indexName: prefix + ".index", limit: limit}
 	index, err := modelfile.Read(fsys, r.indexName)
 	if err != nil {
 		return nil, err
@@ -49,7 +54,7 @@ func Open(fsys fs.FS, prefix string) (*Reader, error) {
 		return nil, err
 	}
 	if header.GetBigEndian() {
-		return nil, fmt.Errorf("%s: big-endian checkpoints are not supported", r.indexName)
+		return nil, fault.Errorf(fault.ErrUnsupported, "%s: big-endian checkpoints are not supported", r.indexName)
 	}
 	for i := range header.GetNumShards() {
 		s, err := openShard(fsys, fmt.Sprintf("%s.data-%05d-of-%05d", prefix, i, header.GetNumShards()))
@@ -143,7 +148,7 @@ func (r *Reader) read(allocate Allocator, entry *pb.BundleEntry) (*tensor.Tensor
 	dtype, dims := entry.GetDtype().Storage(), entry.GetShape().Dims()
 	offset, size := entry.GetOffset(), entry.GetSize()
 	if dtype == tensor.Invalid {
-		return nil, fmt.Errorf("elements of type %v are not supported", entry.GetDtype())
+		return nil, fault.Errorf(fault.ErrUnsupported, "elements of type %v are not supported", entry.GetDtype())
 	}
 	if err := dims.Check(); err != nil {
 		return nil, err
@@ -157,6 +162,9 @@ func (r *Reader) read(allocate Allocator, entry *pb.BundleEntry) (*tensor.Tensor
 	}
 	if dtype.IsPlain() && size != int64(dims.Len()*dtype.Size()) || size < int64(dims.Len()) {
 		return nil, fmt.Errorf("%d bytes do not fit %v%v", size, dtype, dims)
+	}
+	if r.taken.Add(max(size, int64(dims.Len()*dtype.Size()))) > r.limit {
+		return nil, fault.Errorf(fault.ErrLimit, "it takes the weights past the limit of %d bytes", r.limit)
 	}
 	if allocate == nil || !dtype.IsPlain() {
 		allocate = func(size int) []byte { return make([]byte, size) }

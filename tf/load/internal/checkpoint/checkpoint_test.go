@@ -60,7 +60,7 @@ func encode(t testing.TB, entries map[string]proto.Message) []byte {
 }
 
 func openFiles(index, data []byte) (*Reader, error) {
-	return Open(fstest.MapFS{"v.index": {Data: index}, "v.data-00000-of-00001": {Data: data}}, "v")
+	return Open(fstest.MapFS{"v.index": {Data: index}, "v.data-00000-of-00001": {Data: data}}, "v", 1<<20)
 }
 
 func open(t *testing.T, data []byte, entries map[string]proto.Message) *Reader {

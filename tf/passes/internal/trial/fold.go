@@ -132,7 +132,7 @@ func (f Folder) evaluate(ctx context.Context, op ir.Op, operands []Operand) []*i
 		return nil
 	}
 	env := ir.NewEnv(ctx)
-	env.SetMaxTensorBytes(int64(f.Limit) * widestElement)
+	env.SetMaxMemory(int64(f.Limit) * widestElement)
 	out, _ := env.Eval(twin, in)
 	var values []*ir.DenseAttr
 	for _, t := range out {

@@ -1,0 +1,102 @@
+package executor
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/internal/aside"
+	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/tensor"
+)
+
+// Passes and Eval methods look at a context seldom or never. So that a run ends with its
+// context all the same, those that may be slow work on a goroutine that it can abandon.
+
+// specializeAside is [Program.specialize] that returns as soon as ctx ends.
+func (p *Program) specializeAside(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
+	args = slices.Clone(args)
+	for i := range p.byValue {
+		args[i] = args[i].Clone()
+	}
+	return aside.Do(ctx, "the compiler", func() (*plan, error) { return p.specialize(ctx, args) })
+}
+
+// pace knows for which sizes an op is too quick to be worth a goroutine and a copy of
+// its operands.
+type pace struct {
+	quickUpTo atomic.Int64 // elements of the operands and results
+}
+
+const (
+	surelyQuick = 1 << 12 // elements, whatever is done with them
+	quickEnough = 4 * time.Millisecond
+	// copiesPerEval is how many times as long as the copy an op must take to pay for it.
+	copiesPerEval = 4
+)
+
+// paceOf returns nil for an op that must not be abandoned, as it has effects, or need not
+// be, as its time goes into regions that heed the context.
+func paceOf(op ir.Op) *pace {
+	if ir.EffectsOf(op) != 0 || len(ir.Captures(op)) > 0 {
+		return nil
+	}
+	for _, region := range op.AllRegions() {
+		isArray := func(v *ir.Value) bool { return v.Type().Rank() != 0 }
+		if entry := region.Entry(); entry == nil || len(entry.Args()) == 0 || slices.ContainsFunc(entry.Args(), isArray) {
+			return nil
+		}
+	}
+	p := &pace{}
+	p.quickUpTo.Store(surelyQuick)
+	return p
+}
+
+// eval is [ir.Env.Eval] that, for a slow op, returns as soon as the context ends.
+func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, p *plan) ([]*tensor.Tensor, error) {
+	ctx, elements := env.Context(), e.elements
+	for _, t := range in {
+		elements += int64(t.Len())
+	}
+	if e.pace == nil || elements <= e.pace.quickUpTo.Load() || ctx.Done() == nil {
+		return env.Eval(e.op, in)
+	}
+	start, copied := time.Now(), int64(0)
+	for i, o := range e.in {
+		if p.slots[o.slot].home != inConstant {
+			in[i], copied = cloneUntil(ctx, in[i]), copied+in[i].Size()
+		}
+	}
+	quick := max(quickEnough, copiesPerEval*time.Since(start))
+	return aside.Do(ctx, "the op", func() ([]*tensor.Tensor, error) {
+		if err := p.budget.take("its operands", copied); err != nil { // abandoned ops must not pile up
+			return nil, ir.Blame(e.op, err)
+		}
+		defer p.budget.give(copied)
+		defer runtime.KeepAlive(p) // for its constants
+		start := time.Now()
+		out, err := env.Eval(e.op, in)
+		if err == nil && time.Since(start) < quick {
+			e.pace.quickUpTo.Store(elements)
+		}
+		return out, err
+	})
+}
+
+// cloneUntil returns a copy of t, which is unfinished if ctx has ended.
+func cloneUntil(ctx context.Context, t *tensor.Tensor) *tensor.Tensor {
+	if !t.DType().IsPlain() {
+		return kernel.CloneDeep(t)
+	}
+	const piece = 256 << 10
+	twin := tensor.Zeros(t.DType(), t.Shape()...)
+	for to, from := twin.Bytes(), t.Bytes(); len(from) > 0 && ctx.Err() == nil; {
+		n := copy(to, from[:min(piece, len(from))])
+		to, from = to[n:], from[n:]
+	}
+	return twin
+}

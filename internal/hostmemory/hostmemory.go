@@ -1,0 +1,24 @@
+// Package hostmemory says how much memory the process can have. Go ends a process whose
+// allocation fails, so a size that comes from a file is compared with this first.
+package hostmemory
+
+import "sync"
+
+var bounds = sync.OnceValues(systemBounds)
+
+// unknown stands for a bound that the system does not have, or does not tell.
+const unknown = 1 << 39
+
+// Ceiling returns a size that no allocation can exceed.
+func Ceiling() int64 {
+	physical, addressable := bounds()
+	return min(physical, addressable)
+}
+
+// Budget returns what a model may take unless its user says otherwise. It leaves two
+// thirds of a limited address space to Go's own reservations and to garbage.
+func Budget() int64 {
+	const most = 16 << 30
+	physical, addressable := bounds()
+	return min(most, physical, addressable/3)
+}
