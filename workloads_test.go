@@ -1,7 +1,9 @@
 package tfir_test
 
 import (
+	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -13,13 +15,14 @@ import (
 )
 
 // forEachWorkload calls run with the model and the inputs of each workload of the benchmark
-// harness, in the folder that TFIR_WORKLOADS names.
+// harness. They are in the folder that TFIR_WORKLOADS names, or else in the user's cache.
 func forEachWorkload(t testing.TB, run func(name, path string, inputs tfir.Tensors)) {
-	root := os.Getenv("TFIR_WORKLOADS")
-	if root == "" {
-		t.Skip("TFIR_WORKLOADS is not set, so the benchmark's workloads are skipped")
-	}
+	cache, _ := os.UserCacheDir() // without one there are no workloads in it
+	root := cmp.Or(os.Getenv("TFIR_WORKLOADS"), filepath.Join(cache, "tfir", "workloads"))
 	folders, err := os.ReadDir(root)
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Skipf("there is no folder %s, so the benchmark's workloads are skipped", root)
+	}
 	require.NoError(t, err)
 	for _, folder := range folders {
 		inputs, err := npz.ReadFile(filepath.Join(root, folder.Name(), "inputs.npz"))

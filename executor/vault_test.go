@@ -2,6 +2,7 @@ package executor_test
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"testing"
 	"time"
@@ -68,6 +69,14 @@ func TestPackedWeightsAreHeldOnce(t *testing.T) {
 	require.Eventually(t, func() bool { return v.Evicted() == 2 }, time.Minute, 10*time.Millisecond)
 	v.assertSameBits(t, 7)
 	v.assertSameBits(t, 13)
+}
+
+func TestAWarmRunInMappedMemoryAllocatesNothing(t *testing.T) {
+	v, ctx, args := newVaulted(t, ir.Dynamic, twoLayers), t.Context(), []*tensor.Tensor{noise(5000, 128)}
+	results, err := v.program.Run(ctx, args...)
+	require.NoError(t, err)
+	assert.Zero(t, testing.AllocsPerRun(5, func() { err = errors.Join(err, v.program.RunInto(ctx, results, args)) }))
+	assert.NoError(t, err)
 }
 
 // countdown is a context that ends once it has been asked so many times.

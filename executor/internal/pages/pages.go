@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// Least is the smallest size that is mapped.
+	// Least is the smallest inbox that is mapped. Rounding up to whole pages would waste much of a smaller one.
 	Least = 16 << 10
+
+	hugePage = 2 << 20
 
 	// budget bounds all mappings together. One is unmapped only after a collection, and
 	// does nothing to bring that on. Further blocks come from the heap, and so they do.
@@ -30,7 +32,7 @@ type Block struct{ memory []byte }
 
 // New returns a block of zeros, in huge pages if it is large enough.
 func New(size int) *Block {
-	b := allocate(size)
+	b := allocate(size, hugePage) // the heap recycles smaller ones faster
 	preferHugePages(b.memory)
 	return b
 }
@@ -39,15 +41,15 @@ func New(size int) *Block {
 // in small pages, as a virtual machine often has to ask its host for a huge one. The system
 // may join them later.
 func NewInbox(size int) *Block {
-	b := allocate(size)
+	b := allocate(size, Least)
 	populate(b.memory)
 	preferHugePages(b.memory)
 	return b
 }
 
-func allocate(size int) *Block {
+func allocate(size, leastMapped int) *Block {
 	b := &Block{}
-	if size < Least || !b.tryMapping(size) {
+	if size < leastMapped || !b.tryMapping(size) {
 		b.memory = machine.Allocate(size)
 	}
 	return b

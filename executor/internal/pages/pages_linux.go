@@ -7,8 +7,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const hugePage = 2 << 20
-
 // mapMemory returns memory that starts with a huge page, if it is as large as one.
 func mapMemory(size int) (memory []byte, unmap func(), err error) {
 	alignment := 1
