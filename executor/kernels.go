@@ -60,7 +60,12 @@ func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 	task := func(k *schedule.Kernel) worker.Task {
 		code := p.backend.Compile(k.Func)
 		p.kernels.all = append(p.kernels.all, code)
-		return worker.NewTask(code, k.Cycles, p.threads).ByColumns(k.Band)
+		task := worker.NewTask(code, k.Cycles, p.threads).ByColumns(k.Band)
+		const shortShare = 200_000 // cycles
+		if p.kernels.target.Resident && k.Cycles < shortShare*float64(p.threads) {
+			return task.Outward()
+		}
+		return task
 	}
 	p.listing.kernel(k, len(p.kernels.byNest), lowered)
 	c := &compiled{number: len(p.kernels.byNest), nest: key, task: task(lowered), pack: lowered.Pack}

@@ -33,6 +33,7 @@ type Task struct {
 	threads int
 	chunk   int // points in one call
 	width   int // if not zero, the points are rows of this length, and a thread's share is some columns
+	outward bool
 	sides   []side
 }
 
@@ -54,6 +55,15 @@ func (t Task) ByColumns(width int) Task {
 	if width >= t.threads {
 		t.width = width
 	}
+	return t
+}
+
+// Outward returns the task with every other share done from its end, so that neighbours
+// start where they meet. A thread that ends there prefetches the other's first results away
+// from it, which a short kernel notices; one that streams from beyond the cache would
+// notice going backwards more.
+func (t Task) Outward() Task {
+	t.outward = t.Shared() && t.width == 0
 	return t
 }
 
@@ -178,6 +188,9 @@ func (j *Job) compute(thread int, scratch *machine.Scratch) (err error) {
 			chunk, ok := share.take(i == 0)
 			if !ok {
 				break
+			}
+			if j.task.outward && number%2 == 0 {
+				chunk = (kernel.Points()/width*share.columns+size-1)/size - 1 - chunk
 			}
 			if chunk == 0 {
 				j.task.runSides(j.buffers, scratch, number, len(j.shares))
