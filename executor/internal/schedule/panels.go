@@ -10,16 +10,17 @@ import (
 )
 
 // panels is the layout of a packed operand. A panel is what one tile reads in its
-// whole reduction, in that order, padded to the full width of a tile.
+// whole reduction, in that order. The last may be narrower, and is padded to whole vectors.
 type panels struct {
 	buffer int
-	index  loop.Affine // for all axes but that of the lanes
-	size   int         // elements in a panel
+	index  loop.Affine // in a full panel, for all axes but that of the lanes
+	steps  nest.Axes   // those within a panel
+	size   int         // elements in a full panel
 	len    int
 }
 
 func (t *tiling) layPanels() *panels {
-	n, p := t.nest, &panels{len: t.tileWidth()}
+	n, p := t.nest, &panels{len: t.tileWidth(), steps: t.packed.Axes & t.reduction.Over}
 	lay := func(axes nest.Axes) {
 		list := axes.List()
 		slices.Reverse(list)
@@ -27,15 +28,23 @@ func (t *tiling) layPanels() *panels {
 			p.index.Coef[axis], p.len = p.len, p.len*n.Sizes[axis]
 		}
 	}
-	lay(t.packed.Axes & t.reduction.Over)
-	p.size, p.len = p.len, p.len*ceilDiv(n.Sizes[t.along], t.tileWidth())
+	lay(p.steps)
+	p.size, p.len = p.len, p.len/t.vectors*ceilDiv(n.Sizes[t.along], t.target.Lanes)
 	lay(without(t.packed.Axes&n.Space, t.along))
 	return p
 }
 
+// narrowed returns what a distance in a full panel is in that of the present tile.
+func (t *tiles) narrowed(distance int) int {
+	return distance / t.vectors * ceilDiv(t.width, t.target.Lanes)
+}
+
 func (t *tiles) inPanel(p *panels, c cell) loop.Access {
-	lanes := t.target.Lanes
-	offset := t.at.locate(p.index).AddScaled(t.panel, p.size).Plus(c.row*stride(p.index, t.down) + c.column*lanes)
+	lanes, index := t.target.Lanes, p.index
+	for axis := range p.steps.All() {
+		index.Coef[axis] = t.narrowed(index.Coef[axis])
+	}
+	offset := t.at.locate(index).AddScaled(t.panel, p.size).Plus(c.row*stride(index, t.down) + c.column*lanes)
 	return loop.Access{Buffer: p.buffer, Offset: offset, Stride: 1, Lanes: lanes}
 }
 
@@ -90,7 +99,7 @@ func (t *tiles) prefetchPanel(steps int) {
 	for axis := range t.reduction.Over.All() {
 		index.Coef[axis] = index.Coef[axis] / width * share
 	}
-	next := t.at.locate(index).AddScaled(t.panel.Plus(1), t.panels.size).AddScaled(t.number, t.panels.size/width*share)
+	next := t.at.locate(index).AddScaled(t.panel, t.panels.size).Plus(t.narrowed(t.panels.size)).AddScaled(t.number, t.panels.size/width*share)
 	for offset := 0; offset < steps*share; offset += line {
 		t.Prefetch(2, t.panels.buffer, next.Plus(offset))
 	}
