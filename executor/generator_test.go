@@ -27,7 +27,7 @@ func randomProgram(seed uint64) (*ir.FuncOp, []*tensor.Tensor, error) {
 	steps := []func(x *ir.Value) *ir.Value{
 		g.arithmetic, g.arithmetic, g.arithmetic, g.choose, g.integers, g.transpose, g.reshape, g.slice, g.reverse,
 		g.broadcast, g.pad, g.concatenate, g.reduce, g.normalize, g.dot, g.dot, g.convolve, g.convolve, g.pool, g.gather,
-		g.gather, g.evaluated, g.sliceAnywhere, g.update, g.loop,
+		g.gather, g.evaluated, g.sliceAnywhere, g.update, g.loop, g.retyped, g.retyped, g.retyped,
 	}
 	x := g.leaf(g.shape(g.IntN(5))...)
 	for range 1 + g.IntN(8) {
@@ -82,6 +82,13 @@ func (g *generator) axes(x *ir.Value) []int {
 
 func (g *generator) leaf(shape ...int) *ir.Value { return g.leafOf(tensor.F32, -3, shape...) }
 
+func (g *generator) leafLike(x *ir.Value, shape ...int) *ir.Value {
+	if x.Type().DType() == tensor.F32 {
+		return g.leaf(shape...)
+	}
+	return mhlo.Convert(g.b, g.leaf(shape...), x.Type().DType())
+}
+
 func (g *generator) leafOf(dtype tensor.DType, lowest int, shape ...int) *ir.Value {
 	t := tensor.FromInts(dtype, g.list(tensor.Shape(shape).Len(), func(int) int { return lowest + g.IntN(4-lowest) }), shape...)
 	if len(g.args) > 0 && g.IntN(2) == 0 {
@@ -98,18 +105,18 @@ func (g *generator) like(x *ir.Value) *ir.Value {
 		return other
 	case g.IntN(6) == 0:
 		return mhlo.FullLike(g.b, x, float64(g.IntN(5)-2))
-	case g.IntN(6) == 0 && x.Type().Rank() > 0:
+	case g.IntN(6) == 0 && x.Type().Rank() > 0 && x.Type().DType() != tensor.Bool:
 		return mhlo.Iota(g.b, x.Type(), g.IntN(x.Type().Rank()))
 	case g.IntN(8) == 0:
-		return mhlo.Convert(g.b, g.leafOf(pick(g, tensor.U8, tensor.Bool, tensor.I32, tensor.F64), 0, dims(x)...), tensor.F32)
+		return mhlo.Convert(g.b, g.leafOf(pick(g, append(numberTypes, tensor.Bool)...), 0, dims(x)...), x.Type().DType())
 	}
 	axes := g.axes(x)
-	return mhlo.BroadcastInDim(g.b, g.leaf(g.list(len(axes), func(i int) int { return dims(x)[axes[i]] })...), dims(x), axes...)
+	return mhlo.BroadcastInDim(g.b, g.leafLike(x, g.list(len(axes), func(i int) int { return dims(x)[axes[i]] })...), dims(x), axes...)
 }
 
 // small limits x, which keeps the sums and products of it exact.
 func (g *generator) small(x *ir.Value) *ir.Value {
-	return mhlo.Clamp(g.b, mhlo.FullLike(g.b, x, -5), x, mhlo.FullLike(g.b, x, 6))
+	return mhlo.Clamp(g.b, mhlo.Convert(g.b, mhlo.Full(g.b, x.Type().WithDType(tensor.F32), -5), x.Type().DType()), x, mhlo.FullLike(g.b, x, 6))
 }
 
 func (g *generator) arithmetic(x *ir.Value) *ir.Value {
@@ -135,13 +142,30 @@ func (g *generator) choose(x *ir.Value) *ir.Value {
 }
 
 func (g *generator) integers(x *ir.Value) *ir.Value {
-	n, m := mhlo.Convert(g.b, g.small(x), tensor.I32), g.leafOf(tensor.I32, -3, dims(x)...)
-	n = pick(g, mhlo.Add, mhlo.Subtract, mhlo.Multiply, mhlo.Maximum, mhlo.Minimum, mhlo.And, mhlo.Divide)(g.b, n, m)
+	dtype := pick(g, tensor.I8, tensor.I16, tensor.I32, tensor.I32, tensor.I64)
+	n, m := mhlo.Convert(g.b, g.small(x), dtype), g.leafOf(dtype, -3, dims(x)...)
+	n = pick(g, mhlo.Add, mhlo.Subtract, mhlo.Multiply, mhlo.Maximum, mhlo.Minimum, mhlo.And, mhlo.Divide, mhlo.Remainder)(g.b, n, m)
 	n = mhlo.Select(g.b, mhlo.Compare(g.b, n, m, g.direction()), mhlo.Abs(g.b, n), mhlo.Negate(g.b, m))
 	if g.IntN(2) == 0 {
 		n = pick(g, mhlo.ReduceSum, mhlo.ReduceMax, mhlo.ReduceMin)(g.b, n, g.axes(x)...)
 	}
 	return mhlo.Convert(g.b, n, tensor.F32)
+}
+
+// retyped moves or combines x as another dtype.
+func (g *generator) retyped(x *ir.Value) *ir.Value {
+	dtype := pick(g, append(numberTypes, tensor.Bool, tensor.I4, tensor.C64)...)
+	y := mhlo.Convert(g.b, mhlo.Abs(g.b, g.small(x)), dtype)
+	steps := []func(*ir.Value) *ir.Value{g.transpose, g.reshape, g.slice, g.reverse, g.gather, g.sliceAnywhere, g.pad, g.concatenate}
+	if slices.Contains(numberTypes, dtype) {
+		steps = append(steps, g.reduce, g.pool, g.choose, g.normalize)
+	}
+	for range 1 + g.IntN(3) {
+		if next := pick(g, steps...)(y); next != nil && next.Type().Len() <= maxElements {
+			y = next
+		}
+	}
+	return g.small(mhlo.Convert(g.b, y, tensor.F32))
 }
 
 func (g *generator) transpose(x *ir.Value) *ir.Value {
@@ -179,7 +203,7 @@ func (g *generator) broadcast(x *ir.Value) *ir.Value {
 func (g *generator) pad(x *ir.Value) *ir.Value {
 	rank := x.Type().Rank()
 	edge := func(d int) int { return max(pick(g, 0, 0, 1, 2, -1), -(dims(x)[d]-1)/2) }
-	return mhlo.Pad(g.b, x, g.leaf(), g.list(rank, edge), g.list(rank, edge), g.list(rank, func(int) int { return g.IntN(6) / 5 }))
+	return mhlo.Pad(g.b, x, g.leafLike(x), g.list(rank, edge), g.list(rank, edge), g.list(rank, func(int) int { return g.IntN(6) / 5 }))
 }
 
 func (g *generator) concatenate(x *ir.Value) *ir.Value {
@@ -188,13 +212,13 @@ func (g *generator) concatenate(x *ir.Value) *ir.Value {
 	}
 	axis, shape := g.IntN(x.Type().Rank()), slices.Clone(dims(x))
 	shape[axis] = 1 + g.IntN(3)
-	return mhlo.Concatenate(g.b, axis, g.like(x), g.leaf(shape...), x)
+	return mhlo.Concatenate(g.b, axis, g.like(x), g.leafLike(x, shape...), x)
 }
 
 func (g *generator) combine() mhlo.BinaryFunc { return pick(g, mhlo.Add, mhlo.Maximum, mhlo.Minimum) }
 
 func (g *generator) reduce(x *ir.Value) *ir.Value {
-	return mhlo.Reduce(g.b, g.small(x), g.leaf(), g.combine(), g.axes(x)...)
+	return mhlo.Reduce(g.b, g.small(x), g.leafLike(x), g.combine(), g.axes(x)...)
 }
 
 // normalize uses reductions as a softmax does, mostly over the last dimensions.
@@ -208,7 +232,7 @@ func (g *generator) normalize(x *ir.Value) *ir.Value {
 	for range 1 + g.IntN(2) {
 		x = g.small(x)
 		reduced := pick(g, mhlo.ReduceSum, mhlo.ReduceMax)(g.b, x, order[kept:]...)
-		x = mhlo.Subtract(g.b, x, mhlo.BroadcastInDim(g.b, mhlo.Abs(g.b, reduced), dims(x), order[:kept]...))
+		x = mhlo.Subtract(g.b, x, mhlo.BroadcastInDim(g.b, mhlo.Maximum(g.b, reduced, mhlo.Negate(g.b, reduced)), dims(x), order[:kept]...))
 	}
 	return x
 }
@@ -247,9 +271,9 @@ func (g *generator) dot(x *ir.Value) *ir.Value {
 	}), tensor.F32)
 }
 
-// factors now and then makes a product one of integers.
+// factors now and then makes a product one of another dtype.
 func (g *generator) factors(x, y *ir.Value) (lhs, rhs *ir.Value) {
-	dtype := pick(g, tensor.F32, tensor.F32, tensor.F32, tensor.I32)
+	dtype := pick(g, tensor.F32, tensor.F32, tensor.F32, tensor.F32, tensor.I32, tensor.F64, pick(g, tensor.I8, tensor.I64, tensor.BF16))
 	return mhlo.Convert(g.b, x, dtype), mhlo.Convert(g.b, y, dtype)
 }
 
@@ -291,6 +315,9 @@ func (g *generator) convolve(x *ir.Value) *ir.Value {
 		WindowStrides: g.list(rank-2, mostlyOne), Padding: g.padding(rank - 2),
 		LHSDilation: g.list(rank-2, mostlyOne), RHSDilation: g.list(rank-2, mostlyOne), WindowReversal: make([]bool, rank-2),
 	}
+	if batch := dims(x)[numbers.InputBatch]; groups == 1 && batch%2 == 0 && outputs%2 == 0 && g.IntN(2) == 0 {
+		op.BatchGroupCount = 2
+	}
 	op.WindowReversal[0] = g.IntN(4) == 0
 	op.LHS, op.RHS = g.factors(op.LHS, op.RHS)
 	return filled(mhlo.Convert(g.b, builder.Create(g.b, op).Result, tensor.F32))
@@ -304,9 +331,9 @@ func filled(x *ir.Value) *ir.Value {
 }
 
 func (g *generator) pool(x *ir.Value) *ir.Value {
-	rank, combine, init := x.Type().Rank(), mhlo.Add, mhlo.Full(g.b, ir.Tensor(tensor.F32), 0)
+	rank, combine, init := x.Type().Rank(), mhlo.Add, mhlo.Full(g.b, x.Type().WithDims(), 0)
 	if g.IntN(2) == 0 {
-		combine, init = mhlo.Maximum, g.leaf()
+		combine, init = mhlo.Maximum, g.leafLike(x)
 	}
 	upTo := func(n int) []int { return g.list(rank, func(int) int { return pick(g, 1, 1+g.IntN(n)) }) }
 	return filled(builder.Create(g.b, &mhlo.ReduceWindowOp{

@@ -119,12 +119,14 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 		}
 	}
 	if c.pack != nil {
-		source, packed := l.buffers[c.pack.Input], p.addSlot(slot{home: inArena, size: 4 * c.pack.Len})
+		input := k.Buffers[c.pack.Input]
+		size := c.pack.Len * input.Size
+		source, packed := l.buffers[c.pack.Input], p.addSlot(slot{home: inArena, size: size})
 		packing := &launch{task: c.packTask, meaning: c.pack.Layout, buffers: []int{packed, source}}
 		if c.pack.Whole {
-			packing.permutes = 4 * k.Buffers[c.pack.Input].Len
+			packing.permutes = input.Size * input.Len
 		}
-		p.addLaunch(step{action: packing, op: k.Main, writes: []int{packed}, bytes: 8 * int64(c.pack.Len)})
+		p.addLaunch(step{action: packing, op: k.Main, writes: []int{packed}, bytes: 2 * int64(size)})
 		if p.slots[source].home == inConstant {
 			p.precompute()
 		}

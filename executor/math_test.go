@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/executor"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -33,57 +34,120 @@ func build(t testing.TB, body func(b *builder.Builder, args []*ir.Value) []*ir.V
 	return fn
 }
 
-// ulps returns how far got is from the exact value, in units of the last place.
-// Zeros, infinities and NaN must be just that.
-func ulps(exact float64, got float32) float64 {
-	nearest := float32(exact)
-	if math.IsNaN(exact) || exact == 0 || math.IsInf(float64(nearest), 0) || math.IsNaN(float64(got)) {
-		if math.Float32bits(nearest) == math.Float32bits(got) || math.IsNaN(exact) && math.IsNaN(float64(got)) {
+// ulps returns how far got, a number of dtype, is from the exact value, in units of the
+// last place. Zeros, infinities and NaN must be just that.
+func ulps(dtype tensor.DType, exact, got float64) float64 {
+	nearest := dtype.FloatFromBits(dtype.FloatBits(exact))
+	if math.IsNaN(exact) || exact == 0 || math.IsInf(nearest, 0) || math.IsNaN(got) {
+		if math.Float64bits(nearest) == math.Float64bits(got) || math.IsNaN(exact) && math.IsNaN(got) {
 			return 0
 		}
 		return math.Inf(1)
 	}
-	return math.Abs(float64(got)-exact) / math.Ldexp(1, max(math.Ilogb(exact), -126)-23)
+	epsilon := dtype.FloatFromBits(dtype.FloatBits(1)+1) - 1
+	return math.Abs(got-exact) / max(math.Ldexp(epsilon, math.Ilogb(exact)), dtype.FloatFromBits(1))
+}
+
+// samples returns floats of every size, and many that are near the ones that matter.
+func samples(dtype tensor.DType, seed uint64) *tensor.Tensor {
+	random, specials := rand.New(rand.NewPCG(seed, 2)), len(specialValues)
+	x := tensor.Zeros(dtype, 60_000)
+	for i := range x.Len() {
+		// All pairs of special values meet in two sets of samples.
+		value := float64(specialValues[[2]int{i, i / specials}[seed%2]%specials])
+		if i >= specials*specials {
+			value = [...]float64{
+				dtype.FloatFromBits(random.Uint64() >> (64 - dtype.Bits())), 2 * random.NormFloat64(), 220*random.Float64() - 110,
+				1500*random.Float64() - 750, float64(random.IntN(21) - 10), float64(random.IntN(1<<20)) * math.Pi / 2,
+			}[random.IntN(6)]
+		}
+		x.SetBitsAt(i, dtype.FloatBits(value))
+	}
+	return x
+}
+
+// elementary is a function and its largest error in ulp.
+type elementary struct {
+	name  string
+	op    mhlo.BinaryFunc
+	exact func(x, y float64) float64
+	bound float64
+}
+
+func ofOne(name string, op func(*builder.Builder, *ir.Value) *ir.Value, exact func(float64) float64, bound float64) elementary {
+	return elementary{
+		name, func(b *builder.Builder, x, _ *ir.Value) *ir.Value { return op(b, x) }, func(x, _ float64) float64 { return exact(x) }, bound,
+	}
+}
+
+var elementaries = []elementary{
+	ofOne("exp", mhlo.Exp, math.Exp, 1.5),
+	ofOne("log", mhlo.Log, math.Log, 2),
+	ofOne("expm1", mhlo.Expm1, math.Expm1, 2),
+	ofOne("log1p", mhlo.Log1p, math.Log1p, 2),
+	ofOne("tanh", mhlo.Tanh, math.Tanh, 3),
+	ofOne("erf", mhlo.Erf, math.Erf, 7),
+	ofOne("logistic", mhlo.Logistic, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 3),
+	ofOne("sqrt", mhlo.Sqrt, math.Sqrt, 0.5),
+	ofOne("rsqrt", mhlo.Rsqrt, func(x float64) float64 { return 1 / math.Sqrt(x) }, 1.5),
+	ofOne("cbrt", mhlo.Cbrt, math.Cbrt, 1),
+	ofOne("sin", mhlo.Sine, math.Sin, 1),
+	ofOne("cos", mhlo.Cosine, math.Cos, 1),
+	ofOne("tan", mhlo.Tan, math.Tan, 1),
+	ofOne("floor", mhlo.Floor, math.Floor, 0),
+	ofOne("ceil", mhlo.Ceil, math.Ceil, 0),
+	ofOne("round away", mhlo.RoundNearestAfz, math.Round, 0),
+	ofOne("round", mhlo.RoundNearestEven, math.RoundToEven, 0),
+	{"atan2", mhlo.Atan2, math.Atan2, 3},
+	{"pow", mhlo.Power, math.Pow, 1},
+	{"remainder", mhlo.Remainder, math.Mod, 0},
+}
+
+func (e elementary) build(t *testing.T, x *tensor.Tensor) *ir.FuncOp {
+	return build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value { return []*ir.Value{e.op(b, args[0], args[1])} }, ir.TypeOf(x), ir.TypeOf(x))
+}
+
+// check compares a program's results with exact ones.
+func (e elementary) check(t *testing.T, program *executor.Program, x, y *tensor.Tensor, exact []float64) {
+	out, err := program.Run(t.Context(), x, y)
+	require.NoError(t, err)
+	worst, at := 0., 0
+	for i, got := range out[0].Floats() {
+		if distance := ulps(x.DType(), exact[i], got); distance > worst {
+			worst, at = distance, i
+		}
+	}
+	assert.LessOrEqual(t, worst, e.bound, "%s(%v, %v) of %v is %v, not %v, on %s",
+		e.name, x.FloatAt(at), y.FloatAt(at), x.DType(), out[0].FloatAt(at), exact[at], program.Backend())
 }
 
 func TestElementaryFunctionsKeepTheirErrorBounds(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	inputs := append([]float32(nil), specialValues...)
-	for range 60_000 {
-		inputs = append(inputs, math.Float32frombits(random.Uint32()), float32(2*random.NormFloat64()), 220*random.Float32()-110)
-	}
-	x := tensor.Vector(inputs...)
-	for _, c := range []struct {
-		name  string
-		op    func(*builder.Builder, *ir.Value) *ir.Value
-		exact func(float64) float64
-		bound float64
-	}{
-		{"exp", mhlo.Exp, math.Exp, 1.5},
-		{"log", mhlo.Log, math.Log, 2},
-		{"expm1", mhlo.Expm1, math.Expm1, 2},
-		{"log1p", mhlo.Log1p, math.Log1p, 2},
-		{"tanh", mhlo.Tanh, math.Tanh, 3},
-		{"erf", mhlo.Erf, math.Erf, 7},
-		{"logistic", mhlo.Logistic, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 3},
-		{"sqrt", mhlo.Sqrt, math.Sqrt, 0.5},
-		{"rsqrt", mhlo.Rsqrt, func(x float64) float64 { return 1 / math.Sqrt(x) }, 1.5},
-		{"floor", mhlo.Floor, math.Floor, 0},
-		{"ceil", mhlo.Ceil, math.Ceil, 0},
-		{"round away", mhlo.RoundNearestAfz, math.Round, 0},
-		{"round", mhlo.RoundNearestEven, math.RoundToEven, 0},
-	} {
-		fn := build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value { return []*ir.Value{c.op(b, args[0])} }, ir.TypeOf(x))
-		for _, program := range everyPath(t, fn) {
-			out, err := program.Run(t.Context(), x)
-			require.NoError(t, err)
-			worst, at := 0., 0
-			for i, got := range tensor.Data[float32](out[0]) {
-				if e := ulps(c.exact(float64(inputs[i])), got); e > worst {
-					worst, at = e, i
-				}
+	for _, dtype := range []tensor.DType{tensor.F32, tensor.F16, tensor.BF16} {
+		x, y := samples(dtype, 0), samples(dtype, 1)
+		for _, e := range elementaries {
+			exact := make([]float64, x.Len())
+			for i := range exact {
+				exact[i] = e.exact(x.FloatAt(i), y.FloatAt(i))
 			}
-			assert.LessOrEqual(t, worst, c.bound, "%s(%v) on %s", c.name, inputs[at], program.Backend())
+			for _, program := range everyPath(t, e.build(t, x)) {
+				e.check(t, program, x, y, exact)
+			}
+		}
+	}
+}
+
+// Here the judge is Eval, whose own error is allowed for.
+func TestElementaryFunctionsOfDoubles(t *testing.T) {
+	x, y := samples(tensor.F64, 0), samples(tensor.F64, 1)
+	for _, e := range elementaries {
+		fn := e.build(t, x)
+		want, err := ir.NewEnv(t.Context()).Run(fn.Body, x, y)
+		require.NoError(t, err)
+		if e.bound >= 1 {
+			e.bound++
+		}
+		for _, program := range everyPath(t, fn) {
+			e.check(t, program, x, y, want[0].Floats())
 		}
 	}
 }
@@ -106,7 +170,7 @@ func TestExtremesOfSpecialValues(t *testing.T) {
 			for n, result := range out {
 				for i, got := range tensor.Data[float32](result) {
 					want := [2]float32{max(specialValues[i], bound), min(specialValues[i], bound)}[n%2]
-					assert.Zero(t, ulps(float64(want), got), "result %d for %v and %v is %v on %s", n, specialValues[i], bound, got, program.Backend())
+					assert.Zero(t, ulps(tensor.F32, float64(want), float64(got)), "result %d for %v and %v is %v on %s", n, specialValues[i], bound, got, program.Backend())
 				}
 			}
 		}

@@ -1,25 +1,30 @@
 package amd64
 
-import "github.com/tfir/tfir/executor/internal/loop"
+import (
+	"bytes"
+	"math/bits"
+
+	"github.com/tfir/tfir/executor/internal/loop"
+)
 
 // accessKind is how a load or store reaches its elements.
 type accessKind uint8
 
 const (
-	whole      accessKind = iota // a full vector of neighbours
-	partial                      // fewer, under a mask
-	single                       // one element, which a load repeats
-	gather                       // a strided or indexed load
-	wholeBytes                   // a full vector of neighbouring bytes
-	byLane                       // anything else, through the staging vector
+	whole   accessKind = iota // a full vector of neighbours
+	partial                   // fewer, under a mask
+	single                    // one element, which a load repeats
+	gather                    // a strided or indexed load
+	resized                   // neighbours that are narrower than lanes
+	byLane                    // anything else, through the staging vector
 )
 
 func (c *compiler) accessKind(in *loop.Instr) accessKind {
 	a := in.Access
-	switch bytes := c.fn.Buffers[a.Buffer].Size == 1; {
-	case bytes && a.Stride == 1 && a.Lanes == c.lanes:
-		return wholeBytes
-	case bytes:
+	switch narrow := c.fn.Buffers[a.Buffer].Size < c.laneSize; {
+	case narrow && in.Op != loop.Gather && a.Stride == 1 && (a.Lanes == c.lanes || c.wide):
+		return resized
+	case narrow:
 		return byLane
 	case in.Op == loop.Gather:
 		return gather
@@ -37,13 +42,15 @@ func (c *compiler) accessKind(in *loop.Instr) accessKind {
 
 func (c *compiler) accessTemps(in *loop.Instr) int {
 	switch kind := c.accessKind(in); {
-	case kind == gather, kind == wholeBytes && in.Op == loop.Store:
+	case kind == gather, kind == resized && in.Op == loop.Store && !c.wide:
 		return 2
 	case kind == partial && !c.wide:
 		return 1
 	}
 	return 0
 }
+
+func log2(size int) uint8 { return uint8(bits.TrailingZeros(uint(size))) }
 
 // mask selects the first lanes: in k1 for AVX-512, and else in the vector t.
 func (c *compiler) mask(lanes int, t register) {
@@ -55,12 +62,12 @@ func (c *compiler) mask(lanes int, t register) {
 }
 
 func (c *compiler) load(o *operation) {
-	a, t := o.Access, o.temps
+	a, t, size := o.Access, o.temps, c.ElementSize(o.stream)
 	from := c.address(o.stream, a.Offset.Const)
 	if o.Op == loop.Load && o.Args[0] != 0 {
 		c.scalar(leaQ, rax, from)
 		c.firstLane(vmovdStore, o.args[0].reg, inRegister(rcx))
-		c.scalar(shiftQ, shiftLeftQ, inRegister(rcx), 2)
+		c.scalar(shiftQ, shiftLeftQ, inRegister(rcx), log2(size))
 		c.scalar(addToQ, rcx, inRegister(rax))
 		from = at(rax, 0)
 	}
@@ -69,16 +76,21 @@ func (c *compiler) load(o *operation) {
 		c.move(o.dst, from)
 	case single:
 		c.vector(vbroadcastss, o.dst, unused, from)
-	case wholeBytes:
-		c.vector(vpmovzxbd, o.dst, unused, from)
+	case resized:
+		if a.Lanes == c.lanes {
+			c.vector(c.resizing(extend, size), o.dst, unused, from)
+		} else {
+			c.mask(a.Lanes, unused)
+			c.masked(c.resizing(extend, size), zeroing, o.dst, unused, from)
+		}
 	case partial:
 		if c.mask(a.Lanes, t[0]); c.wide {
-			c.evex(vmovups, zmm, zeroing, o.dst, unused, from)
+			c.masked(vmovups, zeroing, o.dst, unused, from)
 		} else {
 			c.vector(vmaskmovps, o.dst, t[0], from)
 		}
 	case gather:
-		from.kind, from.index = gathered, t[1]
+		from.kind, from.index, from.shift = gathered, t[1], log2(size)
 		if lanes := c.table(func(i int) int { return i * a.Stride }); o.Op == loop.Gather {
 			c.vector(vpaddd, t[1], o.args[0].reg, lanes)
 		} else {
@@ -86,12 +98,12 @@ func (c *compiler) load(o *operation) {
 		}
 		c.vector(vxorps, o.dst, o.dst, inRegister(o.dst))
 		if c.mask(a.Lanes, t[0]); c.wide {
-			c.evex(vgatherdps, zmm, merging, o.dst, unused, from)
+			c.masked(vgatherdps, merging, o.dst, unused, from)
 		} else {
 			c.vector(vgatherdps, o.dst, t[0], from)
 		}
 	case byLane:
-		c.loadByLane(o)
+		c.loadByLane(o, from)
 	}
 }
 
@@ -104,18 +116,36 @@ func (c *compiler) firstLane(op vectorOp, v register, to operand) {
 	}
 }
 
-func (c *compiler) loadByLane(o *operation) {
-	a, read, spread := o.Access, loadL, vmovups
-	if c.ElementSize(o.stream) == 1 {
-		read = loadB
-	}
-	lanes := a.Lanes
-	if a.Stride == 0 {
+// The instructions that move one element, by its size.
+var (
+	scalarLoads  = map[int]scalarOp{1: loadB, 2: loadW, 4: loadL, 8: loadQ}
+	scalarStores = map[int]scalarOp{1: storeB, 2: storeW, 4: storeL, 8: storeQ}
+)
+
+// staged returns a lane of the staging vector.
+func (c *compiler) staged(lane int) operand { return at(rdi, int(c.staging.disp)+c.laneSize*lane) }
+
+// loadByLane loads elements of which the first is at from, but for a gather's index.
+func (c *compiler) loadByLane(o *operation, from operand) {
+	a, size, gathers := o.Access, c.ElementSize(o.stream), o.Op == loop.Gather
+	lanes, spread := a.Lanes, vmovups
+	if gathers {
+		c.vector(vmovupsStore, o.args[0].reg, unused, c.staging)
+	} else if a.Stride == 0 {
 		lanes, spread = 1, vbroadcastss
 	}
+	c.scalar(leaQ, rax, from)
 	for i := range lanes {
-		c.scalar(read, rcx, c.address(o.stream, a.Offset.Const+i*a.Stride))
-		c.scalar(storeL, rcx, at(rdi, int(c.staging.disp)+4*i))
+		element := at(rax, 0)
+		if gathers {
+			c.scalar(loadL, rcx, c.staged(i))
+			c.scalar(shiftQ, shiftLeftQ, inRegister(rcx), log2(size))
+			c.scalar(addToQ, rax, inRegister(rcx))
+			element = at(rcx, 0)
+		}
+		c.scalar(scalarLoads[size], rcx, element)
+		c.scalar(scalarStores[c.laneSize], rcx, c.staged(i))
+		c.withImmediate(addImm, inRegister(rax), a.Stride*size)
 	}
 	c.vector(spread, o.dst, unused, c.staging)
 }
@@ -127,35 +157,70 @@ func (c *compiler) store(o *operation) {
 	case kind == whole:
 		c.vector(vmovupsStore, v, unused, to)
 	case kind == single:
-		c.firstLane(vmovssStore, v, to)
+		c.firstLane(c.sized(vmovssStore), v, to)
 	case kind == partial && c.wide:
 		c.mask(a.Lanes, unused)
-		c.evex(vmovupsStore, zmm, merging, v, unused, to)
+		c.masked(vmovupsStore, merging, v, unused, to)
 	case kind == partial:
 		c.mask(a.Lanes, t[0])
 		c.vector(vmaskmovpsStore, v, t[0], to)
-	case kind == wholeBytes && c.wide:
-		c.vector(vpmovdb, v, unused, to)
-	case kind == wholeBytes:
-		// Collect the low bytes within each half, then join the halves.
-		c.vector(vpshufb, t[0], v, c.splat(0x0c080400))
-		c.move(t[1], c.table(func(i int) int { return 4 * (i % 2) }))
-		c.vector(vpermd, t[0], t[1], inRegister(t[0]))
-		c.vex(vmovqStore, xmm, t[0], unused, to)
+	case kind == resized:
+		c.storeResized(o, to)
 	default:
 		c.storeByLane(o)
 	}
 }
 
-func (c *compiler) storeByLane(o *operation) {
-	a, write := o.Access, storeL
-	if c.ElementSize(o.stream) == 1 {
-		write = storeB
+func (c *compiler) storeResized(o *operation, to operand) {
+	v, size := o.args[0].reg, c.ElementSize(o.stream)
+	switch {
+	case o.Access.Lanes < c.lanes:
+		c.mask(o.Access.Lanes, unused)
+		c.masked(c.resizing(cut, size), merging, v, unused, to)
+	case c.wide:
+		c.vector(c.resizing(cut, size), v, unused, to)
+	default:
+		c.pack(o.temps, v, size)
+		c.vex(map[int]vectorOp{4: vmovdStore, 8: vmovqStore, 16: vmovupsStore}[size*c.lanes], xmm, o.temps[0], unused, to)
 	}
+}
+
+func (c *compiler) storeByLane(o *operation) {
+	a := o.Access
 	c.vector(vmovupsStore, o.args[0].reg, unused, c.staging)
 	for i := range a.Lanes {
 		to := c.address(o.stream, a.Offset.Const+i*a.Stride)
-		c.scalar(loadL, rcx, at(rdi, int(c.staging.disp)+4*i))
-		c.scalar(write, rcx, to)
+		c.scalar(scalarLoads[c.laneSize], rcx, c.staged(i))
+		c.scalar(scalarStores[c.ElementSize(o.stream)], rcx, to)
 	}
+}
+
+// The prefixes of vpmovzx, and of AVX-512's vpmov, whose result is its last operand.
+const extend, cut = p66, pF3
+
+// resizing returns the instruction that moves between lanes and elements of a smaller size.
+func (c *compiler) resizing(prefix byte, size int) vectorOp {
+	opcode := 0x31 + 2*log2(size) // from bytes and from words, to doublewords and then to quadwords
+	if c.fn.Long && size < 4 {
+		opcode++
+	}
+	return vectorOp{prefix, map0F38, opcode, size * c.lanes}
+}
+
+// pack puts the first size bytes of each lane of v side by side in t[0].
+func (c *compiler) pack(t [2]register, v register, size int) {
+	if c.wide {
+		c.vector(c.resizing(cut, size), v, unused, inRegister(t[0]))
+		return
+	}
+	// Bytes move only within a half. Each half leaves zeros where the other's go.
+	const half, zero = 16, 0x80
+	order := bytes.Repeat([]byte{zero}, 2*half)
+	for i := range size * c.lanes {
+		from := i/size*c.laneSize + i%size
+		order[from/half*half+i] = byte(from % half)
+	}
+	c.vector(vpshufb, t[0], v, inSlot(c.Constant(order)))
+	c.vector(vperm2f128, t[1], t[0], inRegister(t[0]), 1)
+	c.vector(vorps, t[0], t[0], inRegister(t[1]))
 }

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"encoding/binary"
+	"strings"
 
 	"github.com/tfir/tfir/executor/internal/codegen"
 	"github.com/tfir/tfir/executor/internal/loop"
@@ -26,6 +27,7 @@ type operand struct {
 	kind  operandKind
 	reg   register // the register itself, or the base of the address
 	index register // of a gather: the vector of element numbers
+	shift uint8    // and the logarithm of their size
 	disp  int32    // from the base, or into the constant pool
 }
 
@@ -90,7 +92,7 @@ func (a *assembler) modRM(reg register, rm operand, scale int, immediate ...byte
 		}
 		switch {
 		case rm.kind == gathered:
-			a.bytes(mode|field|4, 0x80|byte(rm.index)&7<<3|base)
+			a.bytes(mode|field|4, rm.shift<<6|byte(rm.index)&7<<3|base)
 		case base == byte(rsp):
 			a.bytes(mode|field|4, 0x24)
 		default:
@@ -118,6 +120,8 @@ var (
 	loadL    = scalarOp{false, "\x8b"}
 	storeL   = scalarOp{false, "\x89"}
 	loadB    = scalarOp{false, "\x0f\xb6"} // zero-extending
+	loadW    = scalarOp{false, "\x0f\xb7"}
+	storeW   = scalarOp{false, "\x66\x89"}
 	storeB   = scalarOp{false, "\x88"}
 	addToQ   = scalarOp{true, "\x01"}
 	mulQ     = scalarOp{true, "\x0f\xaf"}
@@ -133,10 +137,14 @@ func (a *assembler) scalar(op scalarOp, reg register, rm operand, immediate ...b
 	if op.wide {
 		rex |= 8
 	}
+	opcode, halfWord := strings.CutPrefix(op.opcode, "\x66")
+	if halfWord { // this prefix comes first
+		a.bytes(0x66)
+	}
 	if rex != 0 {
 		a.bytes(0x40 | rex)
 	}
-	a.code = append(a.code, op.opcode...)
+	a.code = append(a.code, opcode...)
 	a.modRM(reg, rm, 1, immediate...)
 }
 

@@ -26,22 +26,25 @@ var simpleOps = map[loop.Op]struct {
 	vectorOp
 	memory uint8
 }{
-	loop.Add:     {vaddps, first | second},
-	loop.Sub:     {vsubps, second},
-	loop.Mul:     {vmulps, first | second},
-	loop.Div:     {vdivps, second},
-	loop.Scale:   {vscalefps, second},
-	loop.And:     {vandps, first | second},
-	loop.Or:      {vorps, first | second},
-	loop.Xor:     {vxorps, first | second},
-	loop.AddInt:  {vpaddd, first | second},
-	loop.SubInt:  {vpsubd, second},
-	loop.MulInt:  {vpmulld, first | second},
-	loop.MaxInt:  {vpmaxsd, first | second},
-	loop.MinInt:  {vpminsd, first | second},
-	loop.Sqrt:    {vsqrtps, first},
-	loop.ToFloat: {vcvtdq2ps, first},
-	loop.ToInt:   {vcvttps2dq, first},
+	loop.Add:          {vaddps, first | second},
+	loop.Sub:          {vsubps, second},
+	loop.Mul:          {vmulps, first | second},
+	loop.Div:          {vdivps, second},
+	loop.Scale:        {vscalefps, second},
+	loop.And:          {vandps, first | second},
+	loop.Or:           {vorps, first | second},
+	loop.Xor:          {vxorps, first | second},
+	loop.AddInt:       {vpaddd, first | second},
+	loop.SubInt:       {vpsubd, second},
+	loop.MulInt:       {vpmulld, first | second},
+	loop.MaxInt:       {vpmaxsd, first | second},
+	loop.MinInt:       {vpminsd, first | second},
+	loop.ShiftLeftBy:  {vpsllvd, second},
+	loop.ShiftRightBy: {vpsrlvd, second},
+	loop.MulHalves:    {vpmuludq, first | second},
+	loop.Sqrt:         {vsqrtps, first},
+	loop.ToFloat:      {vcvtdq2ps, first},
+	loop.ToInt:        {vcvttps2dq, first},
 }
 
 func (c *compiler) Needs(in *loop.Instr) regalloc.Needs {
@@ -60,6 +63,8 @@ func (c *compiler) Needs(in *loop.Instr) regalloc.Needs {
 		}
 	case loop.ZipLow, loop.ZipHigh:
 		return regalloc.Needs{Temps: 1}
+	case loop.Widen:
+		return regalloc.Needs{Temps: 2}
 	}
 	return regalloc.Needs{Memory: simpleOps[in.Op].memory}
 }
@@ -74,7 +79,7 @@ func (c *compiler) operation(o *operation) {
 	case loop.Prefetch:
 		c.scalar(prefetch, register(o.Imm), c.address(o.stream, o.Access.Offset.Const))
 	case loop.Const:
-		c.move(o.dst, c.splat(uint32(o.Imm)))
+		c.move(o.dst, c.splat(o.Imm))
 	case loop.Lane:
 		c.move(o.dst, c.table(func(i int) int { return i }))
 	case loop.Index:
@@ -90,9 +95,18 @@ func (c *compiler) operation(o *operation) {
 		const quiet = 8
 		c.vector(vroundps, o.dst, unused, x, byte(o.Imm)|quiet)
 	case loop.ShiftLeft:
-		c.vector(vpshiftd, shiftLeft, o.dst, x, byte(o.Imm))
+		op := vpshiftd
+		if c.fn.Long {
+			op = vpshiftq
+		}
+		c.vector(op, shiftLeft, o.dst, x, byte(o.Imm))
 	case loop.ShiftRight:
 		c.vector(vpshiftd, shiftRight, o.dst, x, byte(o.Imm))
+	case loop.Widen:
+		c.pack(o.temps, x.reg, c.laneSize/2)
+		c.vector(vcvtph2ps, o.dst, unused, inRegister(o.temps[0]))
+	case loop.Narrow:
+		c.narrow(o.dst, x.reg)
 	case loop.Equal:
 		c.compare(vcmpps, o.dst, x, y, equal)
 	case loop.Less:
@@ -108,7 +122,7 @@ func (c *compiler) operation(o *operation) {
 	case loop.ZipLow, loop.ZipHigh:
 		c.zip(o)
 	case loop.Swap:
-		c.swap(o.dst, x, o.Imm)
+		c.swap(o.dst, x, o.Imm*c.laneSize/4)
 	default:
 		if _, ok := simpleOps[o.Op]; !ok {
 			panic("amd64: no instruction for " + o.Op.String())
@@ -150,6 +164,7 @@ func (c *compiler) mulAdd(o *operation) {
 	} else if order[1] == addend {
 		op = vfmadd132ps
 	}
+	op = c.sized(op)
 	op.opcode += 2 * byte(o.Op-loop.MulAdd) // vfmsub and vfnmadd follow vfmadd
 	c.vector(op, o.dst, o.args[order[1]].reg, o.args[order[2]])
 }
@@ -178,7 +193,12 @@ func (c *compiler) compare(op vectorOp, dst register, x, y operand, predicate ..
 // bound returns which operand of a Max or Min is a constant other than NaN and -0.
 func (c *compiler) bound(in *loop.Instr) (int, bool) {
 	for n, v := range in.Args[:2] {
-		if bits, ok := c.Constants[v]; ok && bits != 1<<31 && !math.IsNaN(float64(math.Float32frombits(bits))) {
+		bits, constant := c.Constants[v]
+		x := float64(math.Float32frombits(uint32(bits)))
+		if c.fn.Long {
+			x = math.Float64frombits(uint64(bits))
+		}
+		if constant && !math.IsNaN(x) && (x != 0 || bits == 0) {
 			return n, true
 		}
 	}
@@ -202,7 +222,7 @@ func (c *compiler) extreme(o *operation) {
 	case c.wide:
 		c.vector(vcmpps, k1, x.reg, y, unordered)
 		c.vector(vrangeps, o.dst, x.reg, y, rangeSelector)
-		c.evex(vorps, zmm, merging, o.dst, o.dst, c.splat(math.Float32bits(float32(math.NaN()))))
+		c.masked(vorps, merging, o.dst, o.dst, c.splat(-1)) // which is a NaN
 	default:
 		c.vector(op, t[0], x.reg, y)
 		c.vector(op, t[1], y.reg, x)
@@ -228,6 +248,16 @@ func (c *compiler) zip(o *operation) {
 	c.vector(vperm2f128, o.dst, t, inRegister(o.dst), 0x20+0x11*byte(half))
 }
 
+func (c *compiler) narrow(dst, x register) {
+	if c.fn.Long {
+		c.vector(vcvtpd2ps, dst, unused, inRegister(x))
+	} else {
+		c.vector(vcvtps2ph, x, unused, inRegister(dst), byte(loop.ToEven))
+	}
+	c.vector(c.resizing(extend, c.laneSize/2), dst, unused, inRegister(dst))
+}
+
+// swap exchanges the parts of x that are so many 32-bit words apart.
 func (c *compiler) swap(dst register, x operand, distance int) {
 	const neighbours, pairs = 0b10_11_00_01, 0b01_00_11_10
 	switch {

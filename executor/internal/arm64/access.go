@@ -12,16 +12,16 @@ func (c *compiler) together(in *loop.Instr) int {
 	switch a := in.Access; {
 	case a.Stride != 1 || in.Op == loop.Gather:
 		return 1
-	case a.Lanes == lanes:
-		return lanes
-	case a.Lanes >= 2 && c.fn.Buffers[a.Buffer].Size == 4:
+	case a.Lanes == c.lanes:
+		return c.lanes
+	case a.Lanes >= 2 && c.fn.Buffers[a.Buffer].Size == c.laneSize:
 		return 2
 	}
 	return 1
 }
 
 func (c *compiler) accessNeeds(in *loop.Instr) regalloc.Needs {
-	if in.Op == loop.Store && c.fn.Buffers[in.Access.Buffer].Size < 4 && c.together(in) == lanes {
+	if in.Op == loop.Store && c.fn.Buffers[in.Access.Buffer].Size < c.laneSize && c.together(in) == c.lanes {
 		return regalloc.Needs{Temps: 1}
 	}
 	return regalloc.Needs{Apart: first} // an index is read again for each lane
@@ -37,7 +37,7 @@ func (c *compiler) element(o *codegen.Operation, lane int) address {
 	if o.Op == loop.Load {
 		lane = 0
 	}
-	c.vector(umov(lane), passing, o.Step.Args[0], unused)
+	c.vector(umov(lane*c.laneSize/4), passing, o.Step.Args[0], unused)
 	c.addShifted(passing, c.pointer(place), passing, log2(size))
 	return at(passing, 0)
 }
@@ -45,41 +45,41 @@ func (c *compiler) element(o *codegen.Operation, lane int) address {
 func (c *compiler) load(o *codegen.Operation) {
 	v, size, together := o.Step.Dst, c.ElementSize(o.Stream), c.together(o.Instr)
 	repeats := o.Op == loop.Load && o.Access.Stride == 0
-	if repeats && size == 4 && !c.factors[o.Dst] {
-		c.transferLane(ld1r, v, c.element(o, 0))
+	if repeats && size == c.laneSize && !c.factors[o.Dst] {
+		c.transferLane(ld1r(size), v, c.element(o, 0))
 		return
 	}
 	c.transfer(loadLow(together*size), v, c.element(o, 0))
 	switch {
 	case repeats:
 		if !c.factors[o.Dst] {
-			c.vector(dupFirstLane, v, v, unused)
+			c.vector(dupFirstLane(c.laneSize), v, v, unused)
 		}
-	case together == lanes:
-		for ; size < 4; size *= 2 {
+	case together == c.lanes:
+		for ; size < c.laneSize; size *= 2 {
 			c.vector(widenings[size], v, v, unused)
 		}
 	default:
 		for lane := together; lane < o.Access.Lanes; lane++ {
-			c.transferLane(ld1(size, lane), v, c.element(o, lane))
+			c.transferLane(ld1(size, lane*c.laneSize), v, c.element(o, lane))
 		}
 	}
 }
 
 // These double and halve the elements of a register, by the size of the shorter ones.
 var (
-	widenings  = [...]vectorOp{1: widenBytes, 2: widenHalves}
-	narrowings = [...]vectorOp{1: narrowToBytes, 2: narrowToHalves}
+	widenings  = [...]vectorOp{1: widenBytes, 2: widenHalves, 4: widenWords}
+	narrowings = [...]vectorOp{1: narrowToBytes, 2: narrowToHalves, 4: narrowToWords}
 )
 
 func (c *compiler) store(o *codegen.Operation) {
 	v, size, together := o.Step.Args[0], c.ElementSize(o.Stream), c.together(o.Instr)
-	for narrow := 2; together == lanes && narrow >= size; narrow /= 2 {
+	for narrow := c.laneSize / 2; together == c.lanes && narrow >= size; narrow /= 2 {
 		c.vector(narrowings[narrow], o.Step.Temps[0], v, unused)
 		v = o.Step.Temps[0]
 	}
 	c.transfer(storeLow(together*size), v, c.element(o, 0))
 	for lane := together; lane < o.Access.Lanes; lane++ {
-		c.transferLane(st1(size, lane), v, c.element(o, lane))
+		c.transferLane(st1(size, lane*c.laneSize), v, c.element(o, lane))
 	}
 }

@@ -10,22 +10,26 @@ import (
 	"github.com/tfir/tfir/executor/internal/loop"
 )
 
-const lanes, vectorSize = 4, 16
+const vectorSize = 16
 
 // NEON is the target. It needs nothing beyond ARMv8.0.
-var NEON = loop.Target{Name: "neon", Lanes: lanes, Registers: 32, Cache: 1 << 20}
+var NEON = loop.Target{Name: "neon", Lanes: vectorSize / 4, Registers: 32, Cache: 1 << 20}
 
 // compiler is the [codegen.Emitter] of one function.
 type compiler struct {
 	assembler
 	*codegen.Unit
-	fn      *loop.Func
-	factors []bool // by value: whether only its first lane is loaded
+	fn              *loop.Func
+	lanes, laneSize int
+	factors         []bool // by value: whether only its first lane is loaded
 }
 
 // Compile returns the machine code of f for [NEON].
 func Compile(f *loop.Func, target loop.Target) loop.Object {
-	f = withPairedLoads(f)
+	if f.Long {
+		target = target.WithLongLanes()
+	}
+	f = withPairedLoads(f, target)
 	object := compile(f, target, false)
 	if len(object.Code) >= jumpReach {
 		object = compile(f, target, true)
@@ -34,7 +38,7 @@ func Compile(f *loop.Func, target loop.Target) loop.Object {
 }
 
 func compile(f *loop.Func, target loop.Target, far bool) loop.Object {
-	c := &compiler{Unit: codegen.NewUnit(f, target), fn: f, factors: findFactors(f)}
+	c := &compiler{Unit: codegen.NewUnit(f, target), fn: f, lanes: target.Lanes, laneSize: target.LaneSize(), factors: findFactors(f)}
 	c.code, c.far = make([]byte, 0, 8*len(f.Code)+256), far
 	c.enter()
 	c.Translate(c, generalRegisters)

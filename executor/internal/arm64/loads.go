@@ -8,7 +8,7 @@ import (
 
 // withPairedLoads returns f with each load of a vector followed at once by that of the next
 // vector in memory, if that is near, so that the two make one instruction.
-func withPairedLoads(f *loop.Func) *loop.Func {
+func withPairedLoads(f *loop.Func, target loop.Target) *loop.Func {
 	const near = 8 // a load that comes earlier holds its register longer
 	paired := *f
 	paired.Code = slices.Clone(f.Code)
@@ -17,7 +17,7 @@ func withPairedLoads(f *loop.Func) *loop.Func {
 			continue
 		}
 		next := *rest[0].Access
-		next.Offset.Const += lanes
+		next.Offset.Const += target.Lanes
 		for i := 1; i < min(near, len(rest)) && rest[i].Op > loop.Store; i++ {
 			if in := rest[i]; loadsVector(f, in) && *in.Access == next {
 				copy(rest[2:], rest[1:i])
@@ -31,7 +31,7 @@ func withPairedLoads(f *loop.Func) *loop.Func {
 
 func loadsVector(f *loop.Func, in loop.Instr) bool {
 	a := in.Access
-	return in.Op == loop.Load && in.Args[0] == 0 && a.Stride == 1 && a.Lanes == lanes && f.Buffers[a.Buffer].Size == 4
+	return in.Op == loop.Load && in.Args[0] == 0 && a.Stride == 1 && a.Lanes*f.Buffers[a.Buffer].Size == vectorSize
 }
 
 // findFactors reports, for each value, whether it is one element of memory that is used only

@@ -76,16 +76,16 @@ func (a *assembler) transfer(op memoryOp, reg register, to address) {
 // laneOp is a load or a store that takes no displacement.
 type laneOp uint32
 
-// ld1r loads four bytes into every lane.
-const ld1r laneOp = 0x4d40c800
+// ld1r loads 4 or 8 bytes into every lane.
+func ld1r(size int) laneOp { return laneOp(0x4d40c000 | log2(size)<<10) }
 
-// st1 stores the first 1, 2 or 4 bytes of a lane.
-func st1(size, lane int) laneOp {
-	return laneOp(0x0d000000 | lane>>1<<30 | log2(size)<<14 | lane&1<<12)
+// st1 stores 1, 2, 4 or 8 bytes of a register, from the given one.
+func st1(size, first int) laneOp {
+	return laneOp(0x0d000000 | first>>3<<30 | min(log2(size), 2)<<14 | (first&7|size/8)<<10)
 }
 
 // ld1 loads as many, and leaves the rest as it is.
-func ld1(size, lane int) laneOp { return st1(size, lane) | loadBit }
+func ld1(size, first int) laneOp { return st1(size, first) | loadBit }
 
 func (a *assembler) transferLane(op laneOp, v register, to address) {
 	a.emit(uint32(op), v, a.pointer(to), 0)

@@ -44,6 +44,8 @@ func (c *compiler) Needs(in *loop.Instr) regalloc.Needs {
 		return c.accessNeeds(in)
 	case loop.MulAdd, loop.MulSub, loop.SubMul:
 		return regalloc.Needs{Apart: first | second} // the result starts as the addend
+	case loop.ShiftLeftBy, loop.ShiftRightBy, loop.MulHalves:
+		return regalloc.Needs{Temps: 2}
 	}
 	return regalloc.Needs{}
 }
@@ -58,11 +60,11 @@ func (c *compiler) Operation(o *codegen.Operation) {
 	case loop.Prefetch:
 		c.transfer(prfm, 2*register(o.Imm-1), c.element(o, 0))
 	case loop.Const:
-		c.constant(dst, uint32(o.Imm))
+		c.constant(dst, o.Imm)
 	case loop.Lane:
 		c.Reload(dst, c.Table(func(i int) int { return i }))
 	case loop.Index:
-		c.vector(dupGeneral, dst, c.read(c.Homes[o.Stream], passing), unused)
+		c.vector(dupGeneral(c.laneSize), dst, c.read(c.Homes[o.Stream], passing), unused)
 	case loop.Copy, loop.Assign:
 		c.move(dst, x)
 	case loop.Mul:
@@ -71,34 +73,55 @@ func (c *compiler) Operation(o *codegen.Operation) {
 		c.move(dst, z)
 		c.product(fmla, o)
 	case loop.MulSub:
-		c.vector(fneg, dst, z, unused)
+		c.lanewise(fneg, dst, z, unused)
 		c.product(fmla, o)
 	case loop.SubMul:
 		c.move(dst, z)
 		c.product(fmls, o)
 	case loop.Round:
-		c.vector(roundings[o.Imm], dst, x, unused)
+		c.lanewise(roundings[o.Imm], dst, x, unused)
 	case loop.ShiftLeft:
 		c.shift(shl, dst, x, o.Imm)
 	case loop.ShiftRight:
 		c.shift(sshr, dst, x, o.Imm)
+	case loop.ShiftLeftBy, loop.ShiftRightBy:
+		c.shiftBy(o)
+	case loop.MulHalves:
+		t := o.Step.Temps
+		c.vector(narrowToWords, t[0], x, unused)
+		c.vector(narrowToWords, t[1], y, unused)
+		c.vector(umull, dst, t[0], t[1])
+	case loop.Widen:
+		c.vector(narrowings[c.laneSize/2], dst, x, unused)
+		c.lanewise(fcvtl, dst, dst, unused)
+	case loop.Narrow:
+		c.lanewise(fcvtn, dst, x, unused)
+		c.vector(widenings[c.laneSize/2], dst, dst, unused)
 	case loop.Select:
 		c.choose(dst, x, y, z)
 	case loop.Swap:
 		c.swap(dst, x, o.Imm)
 	default:
 		if op, ok := simpleOps[o.Op]; ok {
-			c.vector(op, dst, x, y) // a missing operand has the register that is unused
+			c.lanewise(op, dst, x, y) // a missing operand has the register that is unused
 		} else if op, ok := mirroredOps[o.Op]; ok {
-			c.vector(op, dst, y, x)
+			c.lanewise(op, dst, y, x)
 		} else {
 			panic("arm64: no instruction for " + o.Op.String())
 		}
 	}
 }
 
-func (c *compiler) constant(dst register, bits uint32) {
-	if op, ok := immediate(bits); ok {
+// lanewise emits op for the function's lanes.
+func (c *compiler) lanewise(op vectorOp, dst, x, y register) {
+	if c.fn.Long && op != and && op != orr && op != eor {
+		op |= long
+	}
+	c.vector(op, dst, x, y)
+}
+
+func (c *compiler) constant(dst register, bits int) {
+	if op, ok := immediate(uint32(bits)); ok && (!c.fn.Long || bits == 0 || bits == -1) {
 		c.vector(op, dst, unused, unused)
 	} else {
 		c.Reload(dst, c.Splat(bits))
@@ -113,15 +136,27 @@ func (c *compiler) product(op vectorOp, o *codegen.Operation) {
 	} else if c.factors[o.Args[1]] {
 		op = byFirstLane[op]
 	}
-	c.vector(op, o.Step.Dst, x, y)
+	c.lanewise(op, o.Step.Dst, x, y)
 }
 
-func (c *compiler) shift(by func(n int) vectorOp, dst, x register, n int) {
+func (c *compiler) shift(by func(width, n int) vectorOp, dst, x register, n int) {
 	if n == 0 {
 		c.move(dst, x)
 	} else {
-		c.vector(by(n), dst, x, unused)
+		c.vector(by(8*c.laneSize, n), dst, x, unused)
 	}
+}
+
+func (c *compiler) shiftBy(o *codegen.Operation) {
+	dst, count, inRange := o.Step.Dst, o.Step.Args[1], o.Step.Temps[0]
+	c.constant(inRange, 8*c.laneSize)
+	c.lanewise(cmhi, inRange, inRange, count)
+	if o.Op == loop.ShiftRightBy {
+		c.lanewise(neg, o.Step.Temps[1], count, unused)
+		count = o.Step.Temps[1]
+	}
+	c.lanewise(ushl, dst, o.Step.Args[0], count)
+	c.vector(and, dst, dst, inRange)
 }
 
 func (c *compiler) choose(dst, mask, ifSet, ifClear register) {
@@ -137,7 +172,7 @@ func (c *compiler) choose(dst, mask, ifSet, ifClear register) {
 }
 
 func (c *compiler) swap(dst, x register, distance int) {
-	if distance == 1 {
+	if distance*c.laneSize == 4 {
 		c.vector(rev64, dst, x, unused)
 	} else {
 		c.vector(ext8, dst, x, x)

@@ -17,16 +17,19 @@ const (
 	fcmge vectorOp = 0x6e20e400
 	fcmgt vectorOp = 0x6ea0e400
 
-	and  vectorOp = 0x4e201c00
-	orr  vectorOp = 0x4ea01c00
-	eor  vectorOp = 0x6e201c00
-	add  vectorOp = 0x4ea08400
-	sub  vectorOp = 0x6ea08400
-	mul  vectorOp = 0x4ea09c00
-	smax vectorOp = 0x4ea06400
-	smin vectorOp = 0x4ea06c00
-	cmeq vectorOp = 0x6ea08c00
-	cmgt vectorOp = 0x4ea03400
+	and   vectorOp = 0x4e201c00
+	orr   vectorOp = 0x4ea01c00
+	eor   vectorOp = 0x6e201c00
+	add   vectorOp = 0x4ea08400
+	sub   vectorOp = 0x6ea08400
+	mul   vectorOp = 0x4ea09c00
+	smax  vectorOp = 0x4ea06400
+	smin  vectorOp = 0x4ea06c00
+	cmeq  vectorOp = 0x6ea08c00
+	cmgt  vectorOp = 0x4ea03400
+	cmhi  vectorOp = 0x6ea03400
+	ushl  vectorOp = 0x6ea04400 // by the lowest byte, and to the right if that is negative
+	umull vectorOp = 0x2ea0c000
 
 	zip1 vectorOp = 0x4e803800
 	zip2 vectorOp = 0x4e807800
@@ -55,26 +58,36 @@ const (
 	frintz vectorOp = 0x4ea19800
 	scvtf  vectorOp = 0x4e21d800
 	fcvtzs vectorOp = 0x4ea1b800
+	neg    vectorOp = 0x6ea0b800
+	fcvtl  vectorOp = 0x0e217800
+	fcvtn  vectorOp = 0x0e216800
 	rev64  vectorOp = 0x4ea00800
 
 	widenBytes     vectorOp = 0x2f08a400
 	widenHalves    vectorOp = 0x2f10a400
+	widenWords     vectorOp = 0x2f20a400
+	narrowToWords  vectorOp = 0x0ea12800
 	narrowToHalves vectorOp = 0x0e612800
 	narrowToBytes  vectorOp = 0x0e212800
-	dupFirstLane   vectorOp = 0x4e040400
-	dupGeneral     vectorOp = 0x4e040c00
 )
+
+// These fill lanes of the given size.
+func dupFirstLane(size int) vectorOp { return 0x4e000400 | vectorOp(size)<<16 }
+func dupGeneral(size int) vectorOp   { return 0x4e000c00 | vectorOp(size)<<16 }
+
+// long makes arithmetic, comparisons and zips work on two lanes of 64 bits.
+const long vectorOp = 1 << 22
 
 // unused is the second operand of an instruction that has none.
 const unused register = 0
 
-// shl shifts left by 0 to 31 bits.
-func shl(n int) vectorOp { return 0x4f005400 | vectorOp(32+n)<<16 }
+// shl shifts left by less than the width of a lane.
+func shl(width, n int) vectorOp { return 0x4f005400 | vectorOp(width+n)<<16 }
 
-// sshr shifts right by 1 to 32 bits, keeping the sign.
-func sshr(n int) vectorOp { return 0x4f000400 | vectorOp(64-n)<<16 }
+// sshr shifts right by 1 to that width, keeping the sign.
+func sshr(width, n int) vectorOp { return 0x4f000400 | vectorOp(2*width-n)<<16 }
 
-// umov moves a lane to a general register.
+// umov moves a 32-bit lane to a general register.
 func umov(lane int) vectorOp { return 0x0e043c00 | vectorOp(lane)<<19 }
 
 // immediate returns an instruction without operands that puts these bits in every lane, if there is one.

@@ -14,10 +14,10 @@ import (
 
 // Unit is one function's translation.
 type Unit struct {
-	Constants map[loop.Value]uint32 // the bits of each [loop.Const]
-	Homes     []Integer             // by stream
-	Pool      []byte                // constant vectors, which the emitter places after its code
-	Scratch   int                   // bytes of scratch memory handed out so far
+	Constants map[loop.Value]int // the bits of each [loop.Const]
+	Homes     []Integer          // by stream
+	Pool      []byte             // constant vectors, which the emitter places after its code
+	Scratch   int                // bytes of scratch memory handed out so far
 
 	fn      *loop.Func
 	target  loop.Target
@@ -32,15 +32,15 @@ type Unit struct {
 	exits     []Label
 }
 
-// NewUnit prepares the translation of f.
+// NewUnit prepares the translation of f, for the target as f sees it.
 func NewUnit(f *loop.Func, target loop.Target) *Unit {
 	u := &Unit{
-		Constants: map[loop.Value]uint32{}, Scratch: loop.Align(int(unsafe.Sizeof(loop.Header{}))),
+		Constants: map[loop.Value]int{}, Scratch: loop.Align(int(unsafe.Sizeof(loop.Header{}))),
 		fn: f, target: target, pooled: map[string]Slot{}, slots: map[loop.Value]Slot{}, streams: loop.FindStreams(f),
 	}
 	for _, in := range f.Code {
 		if in.Op == loop.Const {
-			u.Constants[in.Dst] = uint32(in.Imm)
+			u.Constants[in.Dst] = in.Imm
 		}
 	}
 	return u
@@ -99,7 +99,7 @@ func (u *Unit) SlotOf(v loop.Value) Slot {
 		if bits, constant := u.Constants[v]; constant {
 			slot = u.Splat(bits)
 		} else {
-			slot.Offset = u.Reserve(4 * u.target.Lanes)
+			slot.Offset = u.Reserve(u.target.LaneSize() * u.target.Lanes)
 		}
 		u.slots[v] = slot
 	}
@@ -108,10 +108,15 @@ func (u *Unit) SlotOf(v loop.Value) Slot {
 
 // Table returns a constant vector.
 func (u *Unit) Table(lane func(i int) int) Slot {
-	data := make([]byte, 0, loop.Alignment)
+	data := make([]byte, 0, loop.Alignment+8)
 	for i := range u.target.Lanes {
-		data = binary.LittleEndian.AppendUint32(data, uint32(lane(i)))
+		data = binary.LittleEndian.AppendUint64(data, uint64(lane(i)))[:len(data)+u.target.LaneSize()]
 	}
+	return u.Constant(data)
+}
+
+// Constant returns the vector of these bytes.
+func (u *Unit) Constant(data []byte) Slot {
 	slot, ok := u.pooled[string(data)]
 	if !ok {
 		slot = Slot{Offset: len(u.Pool), Pooled: true}
@@ -121,4 +126,4 @@ func (u *Unit) Table(lane func(i int) int) Slot {
 }
 
 // Splat returns a constant vector with these bits in every lane.
-func (u *Unit) Splat(bits uint32) Slot { return u.Table(func(int) int { return int(bits) }) }
+func (u *Unit) Splat(bits int) Slot { return u.Table(func(int) int { return bits }) }

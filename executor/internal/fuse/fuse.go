@@ -11,6 +11,7 @@
 //     than a pass over memory; and only if that kernel computes it once for each element.
 //   - A kernel has one product, convolution, pooling or reduction, of which the
 //     rest is the epilogue; or any number of reductions of its own rows.
+//   - A kernel's lanes have 32 bits or 64, and it has only ops that compute in that width.
 //   - The parts of a padding, concatenation or update are stored straight into their place.
 package fuse
 
@@ -129,10 +130,10 @@ func (k *Kernel) CopiesAll() bool {
 // kernel returns the kernel that stores one part of root's result. Each attempt
 // that fails has split an axis or stored a value, and so lets the next get further.
 func (g *graph) kernel(root ir.Op, p part) (*Kernel, bool) {
-	splits := factorings{}
-	members := g.members(root, p.value)
+	splits, long := factorings{}, wantsLongLanes(p.value, root)
+	members := g.members(root, p.value, long)
 	for {
-		w := newWalker(root, members, splits)
+		w := newWalker(root, members, splits, long)
 		switch kernel, obstacle := w.walk(p); {
 		case kernel != nil:
 			return kernel, true
@@ -141,7 +142,7 @@ func (g *graph) kernel(root ir.Op, p part) (*Kernel, bool) {
 			return nil, false
 		default:
 			g.store(obstacle)
-			members, splits = g.members(root, p.value), factorings{}
+			members, splits = g.members(root, p.value, long), factorings{}
 		}
 	}
 }
@@ -152,7 +153,7 @@ const maxMembers = 256
 // members returns the ops that may be computed in the kernel for a value that
 // root stores: its own result, or one use of an operand. It visits later ops
 // first, so that it has met all the uses within the kernel when it comes to an op.
-func (g *graph) members(root ir.Op, value *ir.Value) map[ir.Op]bool {
+func (g *graph) members(root ir.Op, value *ir.Value, long bool) map[ir.Op]bool {
 	members := map[ir.Op]bool{}
 	usesInside := map[*ir.Value]int{value: 1}
 	queue := []*ir.Value{value}
@@ -161,7 +162,8 @@ func (g *graph) members(root ir.Op, value *ir.Value) map[ir.Op]bool {
 		queue = queue[:len(queue)-1]
 		op := v.Def()
 		own := op == root || usesAtMost(v, usesInside[v])
-		if op != root && (op == nil || g.stored[v] || !IsNative(op) || isAssembly(op) || !own && !IsFree(op) && !isWorthRepeating(op)) {
+		if op != root && (op == nil || g.stored[v] || !IsNative(op) || isAssembly(op) || !suits(op, long) ||
+			!own && !IsFree(op) && !isWorthRepeating(op)) {
 			continue
 		}
 		members[op] = true

@@ -16,7 +16,7 @@ import (
 // canLookUp reports whether op has native code, given indices of i32.
 func canLookUp(op *mhlo.GatherOp) bool {
 	t := op.Operand.Type()
-	return hasNativeType(op.Operand) && hasNativeType(op.Result) && t.DType().Size() == 4 && t.Len() <= loop.MaxIndexed &&
+	return hasNativeType(op.Operand) && hasNativeType(op.Result) && t.Len() <= loop.MaxIndexed &&
 		op.StartIndices.Type().Len() > 0 && len(op.Dimensions.StartIndexMap) > 0 && !slices.Contains(op.SliceSizes, 0)
 }
 
@@ -64,7 +64,11 @@ func (w *walker) gather(op *mhlo.GatherOp, index loop.Affine) *nest.Expr {
 	e := nest.Expr{Kind: nest.Gather, Buffer: w.input(op.Operand), Index: w.follow(operand, index, op.Result)}
 	first := w.follow(indices, index, op.Result)
 	for i, d := range op.Dimensions.StartIndexMap {
-		e.Args = append(e.Args, w.at(op.StartIndices, first.Plus(i*step)))
+		start := w.at(op.StartIndices, first.Plus(i*step))
+		if w.kernel.Long {
+			start = w.apply(conversion(tensor.I32, tensor.I64), start)
+		}
+		e.Args = append(e.Args, start)
 		e.Lookups = append(e.Lookups, loop.Lookup{Last: dimsOf(op.Operand)[d] - op.SliceSizes[d], Stride: stridesOf(op.Operand)[d]})
 	}
 	return w.kernel.Add(e)

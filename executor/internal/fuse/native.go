@@ -27,7 +27,7 @@ func IsNative(op ir.Op) bool {
 	}
 	switch op := op.(type) {
 	case *mhlo.IotaOp:
-		return op.Result.Type().DType() == tensor.I32 || op.Result.Type().DType() == tensor.F32
+		return isNumber(op.Result.Type().DType())
 	case *MixOp:
 		return true
 	case *mhlo.ConcatenateOp:

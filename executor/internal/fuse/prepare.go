@@ -17,6 +17,11 @@ func Preparations() []rewrite.Pattern {
 		mhlo.UnfuseBatchNormInference(),
 		mhlo.UnfuseBatchNormGrad(),
 		mhlo.ExpandEinsum(),
+		rewrite.For("promote-dot", promoteProduct[*mhlo.DotOp]),
+		rewrite.For("promote-dot-general", promoteProduct[*mhlo.DotGeneralOp]),
+		rewrite.For("promote-convolution", promoteProduct[*mhlo.ConvolutionOp]),
+		rewrite.For("promote-reduce", promoteReduction[*mhlo.ReduceOp]),
+		rewrite.For("promote-reduce-window", promoteReduction[*mhlo.ReduceWindowOp]),
 		rewrite.For("pad-before-convolution", padBeforeConvolution),
 		rewrite.For("pad-before-pooling", padBeforePooling),
 		rewrite.For("expand-select-and-scatter", expandSelectAndScatter),
@@ -36,7 +41,7 @@ func generalizeDot(op *mhlo.DotOp, rw *rewrite.Rewriter) error {
 // padBeforeConvolution makes padding an op of its own. The producer of the image
 // then stores into a padded buffer, and the convolution has no edges.
 func padBeforeConvolution(op *mhlo.ConvolutionOp, rw *rewrite.Rewriter) error {
-	if !hasNativeTypes(op) || !isNativeProduct(op) || op.BatchGroupCount != 1 || !slices.ContainsFunc(op.Window(), isPadded) {
+	if !hasNativeTypes(op) || !isNativeProduct(op) || !slices.ContainsFunc(op.Window(), isPadded) {
 		return rw.Skip("it has no padding, or no native code")
 	}
 	zero := mhlo.Full(rw.Builder, op.LHS.Type().WithDims(), 0)

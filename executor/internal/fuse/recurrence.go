@@ -1,6 +1,8 @@
 package fuse
 
 import (
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/executor/internal/nest"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
@@ -25,12 +27,13 @@ func Recurrence(op *mhlo.WhileOp) (*Kernel, bool) {
 			return nil, false
 		}
 	}
+	long := slices.ContainsFunc(op.Operands, isLong)
 	for _, region := range op.AllRegions() {
 		block := region.Entry()
 		for inner := block.First(); inner != block.Last(); inner = inner.NextOp() {
 			switch {
 			case IsConstant(inner):
-			case IsNative(inner) && (IsFree(inner) || functionOf(inner) != nil) && len(members) < maxMembers:
+			case IsNative(inner) && (IsFree(inner) || functionOf(inner) != nil) && suits(inner, long) && len(members) < maxMembers:
 				members[inner] = true
 			default:
 				return nil, false
@@ -38,7 +41,7 @@ func Recurrence(op *mhlo.WhileOp) (*Kernel, bool) {
 		}
 	}
 	for splits := (factorings{}); len(op.Operands) > 0; {
-		w := newWalker(op, members, splits)
+		w := newWalker(op, members, splits, long)
 		if w.walkTurn(op, length); !w.failed || w.obstacle != nil {
 			return &w.kernel, !w.failed
 		}

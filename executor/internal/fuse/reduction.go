@@ -30,31 +30,34 @@ type windowed struct {
 // combiner is an associative operation and the bits of its identity.
 type combiner struct {
 	op       loop.Op
-	identity uint32
+	identity uint64
 }
 
-type combinerKey struct {
-	op    string
-	dtype tensor.DType
+// isAccumulator reports whether reductions are native in dtype.
+func isAccumulator(dtype tensor.DType) bool {
+	return dtype == tensor.Bool || isNumber(dtype) && dtype.Bits() >= 32
 }
 
-var (
-	sum      = combiner{loop.Add, 0}
-	infinity = math.Float32bits(float32(math.Inf(1)))
-
-	combiners = map[combinerKey]combiner{
-		{"mhlo.add", tensor.F32}:      sum,
-		{"mhlo.multiply", tensor.F32}: {loop.Mul, math.Float32bits(1)},
-		{"mhlo.maximum", tensor.F32}:  {loop.Max, 1<<31 | infinity},
-		{"mhlo.minimum", tensor.F32}:  {loop.Min, infinity},
-		{"mhlo.add", tensor.I32}:      {loop.AddInt, 0},
-		{"mhlo.multiply", tensor.I32}: {loop.MulInt, 1},
-		{"mhlo.maximum", tensor.I32}:  {loop.MaxInt, 1 << 31},
-		{"mhlo.minimum", tensor.I32}:  {loop.MinInt, math.MaxInt32},
-		{"mhlo.and", tensor.Bool}:     {loop.And, math.MaxUint32},
-		{"mhlo.or", tensor.Bool}:      {loop.Or, 0},
+// combinerNamed returns what the op of that name does to accumulators of dtype.
+func combinerNamed(name string, dtype tensor.DType) (c combiner, ok bool) {
+	all := uint64(math.MaxUint64) >> (64 - 8*max(dtype.Size(), 4))
+	byName := map[string]combiner{"mhlo.and": {loop.And, all}, "mhlo.or": {loop.Or, 0}, "mhlo.xor": {loop.Xor, 0}}
+	switch {
+	case dtype == tensor.Bool:
+		byName["mhlo.maximum"], byName["mhlo.minimum"] = byName["mhlo.or"], byName["mhlo.and"]
+	case dtype.IsFloat():
+		byName["mhlo.add"], byName["mhlo.multiply"] = combiner{loop.Add, 0}, combiner{loop.Mul, dtype.FloatBits(1)}
+		byName["mhlo.maximum"] = combiner{loop.Max, dtype.FloatBits(math.Inf(-1))}
+		byName["mhlo.minimum"] = combiner{loop.Min, dtype.FloatBits(math.Inf(1))}
+	case dtype.IsSigned():
+		byName["mhlo.maximum"], byName["mhlo.minimum"] = combiner{loop.MaxInt, all ^ all>>1}, combiner{loop.MinInt, all >> 1}
+		fallthrough
+	case dtype.IsUnsigned():
+		byName["mhlo.add"], byName["mhlo.multiply"] = combiner{loop.AddInt, 0}, combiner{loop.MulInt, 1}
 	}
-)
+	c, ok = byName[name]
+	return c, ok && isAccumulator(dtype)
+}
 
 // combinerOf returns what the body of a reduction of x does.
 func combinerOf(body *ir.Region, x *ir.Value) (combiner, bool) {
@@ -62,8 +65,7 @@ func combinerOf(body *ir.Region, x *ir.Value) (combiner, bool) {
 	if !ok || op.ResultAt(0).Type() != x.Type().WithDims() {
 		return combiner{}, false
 	}
-	c, ok := combiners[combinerKey{op.OpName(), x.Type().DType()}]
-	return c, ok
+	return combinerNamed(op.OpName(), x.Type().DType())
 }
 
 // Rereads reports whether op reads an element of an operand for several of its result.
@@ -82,7 +84,7 @@ func reductionOf(op ir.Op) (reduction, bool) {
 		return product(op.LHS, op.RHS, op.Dimensions), isNativeProduct(op)
 	case *mhlo.ConvolutionOp:
 		allNamed := op.LHS.Type().Rank() == len(op.Dimensions.InputSpatial)+2 // else Eval refuses it
-		if allNamed && op.BatchGroupCount == 1 && !slices.ContainsFunc(op.Window(), isPadded) {
+		if allNamed && !slices.ContainsFunc(op.Window(), isPadded) {
 			return convolution(op), isNativeProduct(op)
 		}
 	case *mhlo.ReduceOp:
@@ -110,10 +112,10 @@ func reductionOf(op ir.Op) (reduction, bool) {
 	return reduction{}, false
 }
 
-// isNativeProduct reports whether op's operands and result are all f32, or all i32.
+// isNativeProduct reports whether op's operands and result are numbers of one dtype, in which sums are native.
 func isNativeProduct(op ir.Op) bool {
 	dtype := op.ResultAt(0).Type().DType()
-	return (dtype == tensor.F32 || dtype == tensor.I32) &&
+	return isAccumulator(dtype) && dtype != tensor.Bool &&
 		!slices.ContainsFunc(op.AllOperands(), func(v *ir.Value) bool { return v.Type().DType() != dtype })
 }
 
@@ -134,7 +136,8 @@ func (f *factors) contract(size, lhs, rhs int) {
 }
 
 func (f *factors) reduction() reduction {
-	return reduction{combiner: combiners[combinerKey{"mhlo.add", f[0].value.Type().DType()}], operands: f[:]}
+	sum, _ := combinerNamed("mhlo.add", f[0].value.Type().DType())
+	return reduction{combiner: sum, operands: f[:]}
 }
 
 func product(lhs, rhs *ir.Value, numbers mhlo.DotDimensionNumbers) reduction {
@@ -160,14 +163,18 @@ func product(lhs, rhs *ir.Value, numbers mhlo.DotDimensionNumbers) reduction {
 
 func convolution(op *mhlo.ConvolutionOp) reduction {
 	f, image, weights := factors{{value: op.LHS}, {value: op.RHS}}, stridesOf(op.LHS), stridesOf(op.RHS)
-	numbers, window, groups := op.Dimensions, op.Window(), op.FeatureGroupCount
+	numbers, window, groups := op.Dimensions, op.Window(), op.FeatureGroupCount*op.BatchGroupCount
 	features := dimsOf(op.RHS)[numbers.KernelInputFeature] // in one group
+	groupStride := features * image[numbers.InputFeature]
+	if op.BatchGroupCount > 1 {
+		groupStride = dimsOf(op.Result)[numbers.OutputBatch] * image[numbers.InputBatch]
+	}
 	for d, size := range dimsOf(op.Result) {
 		switch d {
 		case numbers.OutputBatch:
 			f.keep(size, image[numbers.InputBatch], 0)
 		case numbers.OutputFeature:
-			f.keep(groups, features*image[numbers.InputFeature], size/groups*weights[numbers.KernelOutputFeature])
+			f.keep(groups, groupStride, size/groups*weights[numbers.KernelOutputFeature])
 			f.keep(size/groups, 0, weights[numbers.KernelOutputFeature])
 		default:
 			i := slices.Index(numbers.OutputSpatial, d)

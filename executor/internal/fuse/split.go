@@ -95,7 +95,7 @@ func splitLongReduction(op *mhlo.ReduceOp, rw *rewrite.Rewriter) error {
 	}
 	c, _ := combinerOf(op.Body, x)
 	bits := tensor.Zeros(x.Type().DType())
-	bits.SetBitsAt(0, uint64(c.identity))
+	bits.SetBitsAt(0, c.identity)
 	identity := mhlo.Constant(b, bits)
 	reduce := func(x, init *ir.Value, dims []int) *ir.Value {
 		reduce := &mhlo.ReduceOp{Inputs: []*ir.Value{x}, Inits: []*ir.Value{init}, Dimensions: dims, Body: op.Body.Clone(nil)}
@@ -107,16 +107,7 @@ func splitLongReduction(op *mhlo.ReduceOp, rw *rewrite.Rewriter) error {
 	}
 	even, rest := k.apart(b, x, reduced)
 	combine, _ := mhlo.Combiner(op.Body)
-	joined, err := combine.Info().New(&ir.State{
-		Loc:         op.Loc(),
-		Operands:    []*ir.Value{reduce(even, op.Inits[0], reduced), reduce(rest, identity, reduced)},
-		ResultTypes: ir.TypesOf(op.Results),
-	})
-	if err != nil {
-		return err
-	}
-	b.Insert(joined)
-	return rw.Replace(op, joined.ResultAt(0))
+	return rw.Replace(op, combining(combine)(b, reduce(even, op.Inits[0], reduced), reduce(rest, identity, reduced)))
 }
 
 func splitLongProduct(op *mhlo.DotGeneralOp, rw *rewrite.Rewriter) error {

@@ -41,9 +41,9 @@ type element struct {
 	index loop.Affine
 }
 
-func newWalker(root ir.Op, members map[ir.Op]bool, splits factorings) *walker {
+func newWalker(root ir.Op, members map[ir.Op]bool, splits factorings, long bool) *walker {
 	return &walker{
-		space: space{splits: splits}, kernel: Kernel{Nest: &nest.Nest{}, Main: root}, root: root, members: members,
+		space: space{splits: splits}, kernel: Kernel{Nest: &nest.Nest{Long: long}, Main: root}, root: root, members: members,
 		exprs: map[element]*nest.Expr{}, computed: map[*ir.Value]bool{},
 	}
 }
@@ -172,8 +172,8 @@ func (w *walker) compute(v *ir.Value, index loop.Affine) *nest.Expr {
 		counting := view{dims: dimsOf(v), strides: make([]int, v.Type().Rank())}
 		counting.strides[iota.Dimension] = 1
 		e := w.kernel.Add(nest.Expr{Kind: nest.Iota, Index: w.follow(counting, index, v)})
-		if v.Type().DType() == tensor.F32 {
-			return w.apply(toFloat, e)
+		if dtype := v.Type().DType(); dtype.IsFloat() {
+			return w.apply(counted(dtype), e)
 		}
 		return e
 	}
@@ -240,7 +240,7 @@ func (w *walker) reduceWindow(v *ir.Value, index loop.Affine, r reduction) *nest
 	w.scope |= over
 	body := w.at(r.operands[0].value, indexes[0])
 	if len(r.operands) == 2 {
-		body = w.apply(functions[r.operands[0].value.Type().DType()]["mhlo.multiply"], body, w.at(r.operands[1].value, indexes[1]))
+		body = w.apply(functions()[r.operands[0].value.Type().DType()]["mhlo.multiply"], body, w.at(r.operands[1].value, indexes[1]))
 	}
 	w.scope &^= over
 	return w.reduce(r, over, body)

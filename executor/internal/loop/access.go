@@ -32,7 +32,7 @@ func (b *Builder) Load(access Access) Value {
 // to the range from 0 to Last, times Stride.
 type Lookup struct{ Last, Stride int }
 
-// LoadIndexed is [Builder.Load] from an input of 32-bit elements, moved on by one
+// LoadIndexed is [Builder.Load] from an input, moved on by one
 // index for each lookup. uniform says that the indexes are the same in all lanes.
 func (b *Builder) LoadIndexed(access Access, lookups []Lookup, indexes []Value, uniform bool) Value {
 	op, furthest := Gather, access
@@ -50,7 +50,7 @@ func (b *Builder) LoadIndexed(access Access, lookups []Lookup, indexes []Value, 
 	b.prove(access)
 	b.prove(furthest)
 	negative := slices.ContainsFunc(lookups, func(l Lookup) bool { return l.Last < 0 || l.Stride < 0 })
-	if buffer := b.fn.Buffers[access.Buffer]; negative || buffer.Size != 4 || buffer.Len > MaxIndexed {
+	if buffer := b.fn.Buffers[access.Buffer]; negative || buffer.Len > MaxIndexed {
 		b.failf("buffer %v cannot be indexed by %v", buffer, lookups)
 	}
 	return b.define(b.here(), Instr{Op: op, Args: [3]Value{distance}, Access: &access})

@@ -36,7 +36,7 @@ type pureKey struct {
 
 // NewBuilder returns a builder for an empty function.
 func NewBuilder(target Target) *Builder {
-	return &Builder{Target: target, scopes: []*scope{{}}, levels: []int{0}}
+	return &Builder{Target: target, fn: Func{Long: target.Long}, scopes: []*scope{{}}, levels: []int{0}}
 }
 
 // Buffer declares a buffer and returns its number.
@@ -167,6 +167,9 @@ func (b *Builder) Op(op Op, args ...Value) Value { return b.OpImm(op, 0, args...
 
 // OpImm returns the result of an operation that has an immediate.
 func (b *Builder) OpImm(op Op, imm int, args ...Value) Value {
+	if b.lacks(op) {
+		return b.emulate(op, imm, args)
+	}
 	key, level := pureKey{op: op, imm: imm}, 0
 	for i, arg := range args {
 		key.args[i], level = arg, max(level, b.levels[arg])
@@ -183,14 +186,18 @@ func (b *Builder) OpImm(op Op, imm int, args ...Value) Value {
 	return v
 }
 
-// Bits returns a constant with these bits in every lane.
-func (b *Builder) Bits(bits uint32) Value { return b.OpImm(Const, int(int32(bits))) }
+// Bits returns a constant with as many of these bits as fit in every lane.
+func (b *Builder) Bits(bits uint64) Value {
+	return b.OpImm(Const, byWidth(b, int(int32(bits)), int(bits)))
+}
 
 // Int returns n in every lane.
-func (b *Builder) Int(n int) Value { return b.Bits(uint32(n)) }
+func (b *Builder) Int(n int) Value { return b.Bits(uint64(n)) }
 
 // Float returns x in every lane.
-func (b *Builder) Float(x float32) Value { return b.Bits(math.Float32bits(x)) }
+func (b *Builder) Float(x float64) Value {
+	return b.Bits(byWidth(b, uint64(math.Float32bits(float32(x))), math.Float64bits(x)))
+}
 
 // Accumulator is a value that loops update in place.
 type Accumulator struct{ value Value }
@@ -202,6 +209,9 @@ func (b *Builder) NewAccumulator(init Value) Accumulator {
 
 // Accumulate sets acc to op(args..., acc).
 func (b *Builder) Accumulate(acc Accumulator, op Op, args ...Value) {
+	if b.lacks(op) {
+		op, args = Assign, []Value{b.Op(op, append(slices.Clip(args), b.Current(acc))...)}
+	}
 	in := Instr{Op: op, Dst: acc.value}
 	in.Args[copy(in.Args[:], args)] = acc.value
 	b.emit(b.here(), in)

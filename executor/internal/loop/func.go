@@ -1,5 +1,6 @@
 // Package loop is the IR that native kernels are written in: counted loops over
-// vectors of 32-bit lanes, with addresses that are affine in the loop variables.
+// vectors, with addresses that are affine in the loop variables. The lanes of a kernel
+// all have 32 bits, or are all long, with 64.
 //
 // Every trip count and stride is a constant, so the [Builder] proves each access
 // in range as it is made. It also shares equal values and hoists them out of
@@ -10,10 +11,12 @@ package loop
 // Target is what a kernel's author needs to know of the machine.
 type Target struct {
 	Name      string
-	Lanes     int  // 32-bit lanes in a vector
+	Lanes     int  // in a vector
 	Registers int  // vector registers
 	Cache     int  // bytes of cache that one core can count on for itself
 	HasScale  bool // whether the back end has [Scale]
+	HasLongs  bool // whether long lanes have MulInt, MaxInt, MinInt, ShiftRight, ToFloat and ToInt
+	Long      bool // whether lanes have 64 bits; see [Target.WithLongLanes]
 	Threads   int  // how many may share a kernel
 	Resident  bool // whether all the program's constants fit one core's cache
 }
@@ -21,6 +24,7 @@ type Target struct {
 // Func is a kernel. Its [Parallel] loops span a grid of points that are
 // independent of each other; one call computes a run of consecutive points.
 type Func struct {
+	Long    bool // whether its lanes have 64 bits, and so are half as many as the back end's target says
 	Buffers []Buffer
 	Grid    []int // the trip counts of the parallel loops, outermost first
 	Code    []Instr
@@ -50,7 +54,7 @@ const (
 type Buffer struct {
 	Role Role
 	Len  int
-	Size int // bytes in an element: 4, or 1 for one that is zero-extended to a lane
+	Size int // bytes in an element: 1, 2, 4 or 8, and at most a lane's. Loads extend it with zeros, and stores cut a lane to it
 }
 
 // Value is a vector. The zero Value is none.
@@ -73,8 +77,8 @@ type Instr struct {
 	Access *Access
 }
 
-// Op is what an instruction does. Lanes are float32 unless its name says Int or
-// it works on bits; a mask is a vector whose lanes are all ones or all zeros.
+// Op is what an instruction does. Lanes are floats of their width unless its name says
+// Int or it works on bits; a mask is a vector whose lanes are all ones or all zeros.
 type Op uint8
 
 // The operations.
@@ -118,10 +122,15 @@ const (
 	MulInt
 	MaxInt
 	MinInt
-	ShiftLeft  // by Imm
-	ShiftRight // by Imm, keeping the sign
+	ShiftLeft    // by Imm
+	ShiftRight   // by Imm, keeping the sign
+	ShiftLeftBy  // by Args[1], which is unsigned: a whole lane's bits or more leave zero
+	ShiftRightBy // the same, filling with zeros
+	MulHalves    // of long lanes only: the product of their lower halves, which are unsigned
 	ToFloat
-	ToInt // toward zero; anything if out of range
+	ToInt  // toward zero; anything if out of range
+	Widen  // the IEEE float in the lower half of each lane, whatever is in the upper
+	Narrow // to such a float, the nearest and ties to even, with zeros in the upper half
 
 	Equal // these give masks, and the first three are false for NaN
 	Less

@@ -11,7 +11,8 @@ var opNames = [...]string{
 	Add: "add", Sub: "sub", Mul: "mul", Div: "div", Max: "max", Min: "min", MulAdd: "muladd", MulSub: "mulsub", SubMul: "submul",
 	Sqrt: "sqrt", Round: "round", Scale: "scale", And: "and", Or: "or", Xor: "xor",
 	AddInt: "addint", SubInt: "subint", MulInt: "mulint", MaxInt: "maxint", MinInt: "minint",
-	ShiftLeft: "shl", ShiftRight: "shr", ToFloat: "tofloat", ToInt: "toint",
+	ShiftLeft: "shl", ShiftRight: "shr", ShiftLeftBy: "shlby", ShiftRightBy: "shrby", MulHalves: "mulhalves",
+	ToFloat: "tofloat", ToInt: "toint", Widen: "widen", Narrow: "narrow",
 	Equal: "eq", Less: "lt", LessEqual: "le", EqualInt: "eqint", LessInt: "ltint", Select: "select",
 	ZipLow: "ziplow", ZipHigh: "ziphigh", Swap: "swap",
 }
@@ -35,7 +36,9 @@ func (in Instr) String() string {
 	if in.Access != nil {
 		text += " " + in.Access.String()
 	}
-	if in.Op == Const {
+	if in.Op == Const && in.Imm != int(int32(in.Imm)) {
+		text += fmt.Sprintf(" %#x", uint64(in.Imm))
+	} else if in.Op == Const {
 		text += fmt.Sprintf(" %#x", uint32(in.Imm))
 	} else if in.Imm != 0 {
 		text += fmt.Sprintf(" %d", in.Imm)

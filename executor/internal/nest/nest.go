@@ -75,6 +75,7 @@ type Buffer struct {
 // results serve every point of that row, as in a softmax. A nest that has a [Mix] or
 // is a [Recurrence] has none.
 type Nest struct {
+	Long    bool  // whether its lanes have 64 bits
 	Sizes   []int // by axis
 	Space   Axes
 	Buffers []Buffer
@@ -138,7 +139,7 @@ const (
 type Expr struct {
 	Kind    Kind
 	Args    []*Expr
-	Bits    uint32
+	Bits    uint64
 	Buffer  int
 	Index   loop.Affine
 	Lookups []loop.Lookup
@@ -164,13 +165,14 @@ func (e *Expr) LooksUpAlong(axis int) bool {
 // Func is an elementwise function.
 type Func struct {
 	Name string
-	Cost int // about how many instructions it takes
+	Cost int  // about how many instructions it takes
+	Long bool // whether it needs lanes of 64 bits, whatever it is applied to
 	Emit func(b *loop.Builder, args []loop.Value) loop.Value
 }
 
 // Primitive returns the function that is one operation.
 func Primitive(op loop.Op) *Func {
-	return &Func{op.String(), 1, func(b *loop.Builder, args []loop.Value) loop.Value { return b.Op(op, args...) }}
+	return &Func{Name: op.String(), Cost: 1, Emit: func(b *loop.Builder, args []loop.Value) loop.Value { return b.Op(op, args...) }}
 }
 
 // The functions that schedules know, because together they are a multiply-add.
@@ -312,7 +314,7 @@ func (n *Nest) Overwrites(input int) bool {
 // String returns a full description: nests with the same one compile alike.
 func (n *Nest) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "sizes %v, buffers %v\n", n.Sizes, n.Buffers)
+	fmt.Fprintf(&text, "sizes %v, buffers %v, long %v\n", n.Sizes, n.Buffers, n.Long)
 	for _, e := range n.Exprs {
 		fmt.Fprintf(&text, "e%d = ", e.ID)
 		switch e.Kind {

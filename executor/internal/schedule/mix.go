@@ -46,11 +46,11 @@ func (v *vector) weighted(sum loop.Value, weight float32, x loop.Value) loop.Val
 	case sum == 0 && weight == 1:
 		return x
 	case sum == 0:
-		return v.Op(loop.Mul, x, v.Float(weight))
+		return v.Op(loop.Mul, x, v.Float(float64(weight)))
 	case weight == 1:
 		return v.Op(loop.Add, sum, x)
 	case weight == -1:
 		return v.Op(loop.Sub, sum, x)
 	}
-	return v.Op(loop.MulAdd, x, v.Float(weight), sum)
+	return v.Op(loop.MulAdd, x, v.Float(float64(weight)), sum)
 }

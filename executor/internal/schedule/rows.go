@@ -127,7 +127,7 @@ func (r *rows) planStashes() {
 				visit(arg, pass)
 			}
 		case first < pass && r.stashes[e] == nil:
-			r.stashes[e] = &stash{r.Buffer(loop.Buffer{Role: loop.Scratch, Len: r.height * r.stashLength(), Size: 4}), first}
+			r.stashes[e] = &stash{r.Buffer(loop.Buffer{Role: loop.Scratch, Len: r.height * r.stashLength(), Size: r.target.LaneSize()}), first}
 		}
 	}
 	for pass := range r.passes {
@@ -154,7 +154,7 @@ func (r *rows) sweep(width int, visit func(c cell, v *vector, lanes int)) {
 				c := cell{chain % height, chain / height}
 				used := min(lanes, length-c.column*lanes)
 				v := r.vector(c.row, c.column*lanes, used)
-				if 4*c.column*lanes%loop.Alignment == 0 {
+				if r.target.LaneSize()*c.column*lanes%loop.Alignment == 0 {
 					r.prefetch(v)
 				}
 				visit(c, v, used)

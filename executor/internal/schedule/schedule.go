@@ -47,6 +47,9 @@ type schedule interface {
 
 // Lower returns the kernel of n that is expected to be fastest on the target.
 func Lower(n *nest.Nest, target loop.Target) (*Kernel, error) {
+	if n.Long {
+		target = target.WithLongLanes()
+	}
 	if n.Recurrence != nil {
 		return lowerRecurrence(n, target)
 	}

@@ -28,7 +28,7 @@ func (t *tiling) lower() (*Kernel, error) {
 		return w.write()
 	}
 	w.panels = t.layPanels()
-	w.panels.buffer = w.Buffer(loop.Buffer{Role: loop.Input, Len: w.panels.len, Size: 4})
+	w.panels.buffer = w.Buffer(loop.Buffer{Role: loop.Input, Len: w.panels.len, Size: t.target.LaneSize()})
 	kernel, err := w.write()
 	if err == nil {
 		kernel.Pack, err = t.lowerPack()
@@ -112,7 +112,7 @@ func (t *tiles) tile() {
 
 	// A long epilogue is written for one row only, and has all the registers.
 	lanes, columns := t.target.Lanes, len(cells)/t.height
-	sums := t.Buffer(loop.Buffer{Role: loop.Scratch, Len: len(cells) * lanes, Size: 4})
+	sums := t.Buffer(loop.Buffer{Role: loop.Scratch, Len: len(cells) * lanes, Size: t.target.LaneSize()})
 	sum := func(i loop.Affine) loop.Access {
 		return loop.Access{Buffer: sums, Offset: i.Times(lanes), Stride: 1, Lanes: lanes}
 	}
@@ -133,7 +133,7 @@ func (t *tiles) prefetchRows(cells []cell) {
 	if t.outPanels != nil || !slices.ContainsFunc(t.epilogue, t.transposes) {
 		return
 	}
-	const ahead = 2 * loop.Alignment / 4
+	ahead := 2 * loop.Alignment / t.target.LaneSize()
 	for _, c := range cells {
 		t.Prefetch(1, 0, t.access(0, t.nest.Out, c).Offset.Plus(ahead))
 	}
@@ -155,7 +155,7 @@ func (t *tiles) reduce(axes []int, step func()) {
 	unroll := min(max(loopBudget/updates, 1), 4)
 	// A processor follows the stride of each load only while it is short.
 	const longestStride = 1024
-	unroll = max(1, min(unroll, longestStride/(4*t.tileWidth())))
+	unroll = max(1, min(unroll, longestStride/(t.target.LaneSize()*t.tileWidth())))
 	if size*updates <= wholeBudget {
 		unroll = size
 	}

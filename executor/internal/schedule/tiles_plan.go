@@ -94,7 +94,7 @@ func (t *tiling) choosePacked() {
 	for i, load := range product.Args {
 		buffer, reuse := n.Buffers[load.Buffer], n.Count(n.Space&^load.Axes)
 		if load.Kind != nest.Load || !load.Axes.Has(t.along) || product.Args[1-i].Axes.Has(t.along) ||
-			buffer.Size != 4 || n.Count(load.Axes) > buffer.Len { // as for the overlapping windows of an image
+			buffer.Size != t.target.LaneSize() || n.Count(load.Axes) > buffer.Len { // as for the overlapping windows of an image
 			continue
 		}
 		switch {
@@ -116,7 +116,7 @@ func (t *tiling) choosePacked() {
 func (t *tiling) aliases(load *nest.Expr) bool {
 	span := 0
 	for axis := range t.reduction.Over.All() {
-		span += 4 * max(load.Index.Coef[axis], -load.Index.Coef[axis]) * t.nest.Sizes[axis]
+		span += t.target.LaneSize() * max(load.Index.Coef[axis], -load.Index.Coef[axis]) * t.nest.Sizes[axis]
 	}
 	return span > t.target.Cache/4
 }
@@ -240,12 +240,12 @@ func (t *tiling) stepCycles(s shape) float64 {
 		}
 	}
 	bandwidth := float64(cacheBandwidth)
-	if 4*t.nest.Count(t.reduction.Over)*t.tileWidth() > t.target.Cache*5/8 {
+	if t.target.LaneSize()*t.nest.Count(t.reduction.Over)*t.tileWidth() > t.target.Cache*5/8 {
 		bandwidth = sharedBandwidth
 	}
 	arithmetic := float64(ops * s.rows * s.vectors)
 	bound := max(arithmetic/opsPerCycle, loads/loadsPerCycle, (arithmetic+loads)/issuedPerCycle,
-		streamed*float64(4*t.target.Lanes)/bandwidth, latency)
+		streamed*float64(t.target.LaneSize()*t.target.Lanes)/bandwidth, latency)
 	// Among tiles that reach the same bound, the one that loads least does so most surely.
 	return bound + gathering + (loads+streamed)/16
 }
