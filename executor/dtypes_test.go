@@ -24,7 +24,7 @@ func hardValues(dtype tensor.DType) *tensor.Tensor {
 	var bits []uint64
 	for _, shift := range []int{0, 3, 4, 5, 6, 7, 8, 11, 15, 16, 24, 31, 32, 53, 63} {
 		n := uint64(1) << shift
-		tie := n + n>>8 + 1 // rounded twice, it goes the wrong way
+		tie := n + n>>8 + max(n>>40, 1) // rounded twice, it goes the wrong way
 		for _, n := range []uint64{n - 1, n, n + 1, tie, n + n>>24 + 1} {
 			if dtype.IsFloat() {
 				bits = append(bits, dtype.FloatBits(float64(n)), dtype.FloatBits(-float64(n)-0.5), dtype.FloatBits(1/float64(n)))
@@ -39,7 +39,10 @@ func hardValues(dtype tensor.DType) *tensor.Tensor {
 		}
 	}
 	for random := rand.New(rand.NewPCG(1, 2)); len(bits) < 299; {
-		bits = append(bits, random.Uint64(), random.Uint64()>>random.IntN(64))
+		n := random.Uint64() >> (64 - dtype.Bits()) >> (random.IntN(2) * random.IntN(dtype.Bits()))
+		if !dtype.IsFloat() || !math.IsNaN(dtype.FloatFromBits(n)) { // Eval would make it a quiet one
+			bits = append(bits, n)
+		}
 	}
 	x := tensor.Zeros(dtype, 299)
 	for i := range x.Len() {

@@ -125,7 +125,7 @@ func binaryFloats[T float](f BinaryFunc, out, x, y []T) {
 	case Power:
 		apply = pow
 	case Atan2:
-		apply = math.Atan2
+		apply = func(y, x float64) float64 { return math.Copysign(math.Atan2(y, x), y) } // it loses the sign if y/x underflows
 	default:
 		binaryReals(f, out, x, y)
 		return

@@ -68,7 +68,7 @@ const equal, unordered, less, lessEqual = 0x00, 0x03, 0x11, 0x12
 
 // Instructions of AVX2 alone.
 var (
-	vmaskmovps      = vectorOp{p66, map0F38, 0x2c, 0}
+	vmaskmovps      = vectorOp{p66, map0F38, 0x2c, 32} // its size alone tells it from vscalefps
 	vmaskmovpsStore = vectorOp{p66, map0F38, 0x2e, 0}
 	vblendvps       = vectorOp{p66, map0F3A, 0x4a, 0}
 	vunpcklps       = vectorOp{noPrefix, map0F, 0x14, 0}

@@ -71,5 +71,5 @@ func (w *walker) gather(op *mhlo.GatherOp, index loop.Affine) *nest.Expr {
 		e.Args = append(e.Args, start)
 		e.Lookups = append(e.Lookups, loop.Lookup{Last: dimsOf(op.Operand)[d] - op.SliceSizes[d], Stride: stridesOf(op.Operand)[d]})
 	}
-	return w.kernel.Add(e)
+	return w.loaded(op.Operand, w.kernel.Add(e))
 }

@@ -156,7 +156,11 @@ func (w *walker) input(v *ir.Value) int {
 }
 
 func (w *walker) load(v *ir.Value, index loop.Affine) *nest.Expr {
-	e := w.kernel.Add(nest.Expr{Kind: nest.Load, Buffer: w.input(v), Index: index})
+	return w.loaded(v, w.kernel.Add(nest.Expr{Kind: nest.Load, Buffer: w.input(v), Index: index}))
+}
+
+// loaded is the inverse of [walker.storable].
+func (w *walker) loaded(v *ir.Value, e *nest.Expr) *nest.Expr {
 	if v.Type().DType() == tensor.Bool {
 		return w.apply(maskOf, e)
 	}
