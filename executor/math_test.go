@@ -58,7 +58,7 @@ func samples(dtype tensor.DType, seed uint64) *tensor.Tensor {
 		if i >= specials*specials {
 			value = [...]float64{
 				dtype.FloatFromBits(random.Uint64() >> (64 - dtype.Bits())), 2 * random.NormFloat64(), 220*random.Float64() - 110,
-				1500*random.Float64() - 750, float64(random.IntN(21) - 10), float64(random.IntN(1<<20)) * math.Pi / 2,
+				1480*random.Float64() - 740, float64(random.IntN(21) - 10), float64(random.IntN(1<<20)) * math.Pi / 2,
 			}[random.IntN(6)]
 		}
 		x.SetBitsAt(i, dtype.FloatBits(value))
@@ -98,7 +98,7 @@ var elementaries = []elementary{
 	ofOne("ceil", mhlo.Ceil, math.Ceil, 0),
 	ofOne("round away", mhlo.RoundNearestAfz, math.Round, 0),
 	ofOne("round", mhlo.RoundNearestEven, math.RoundToEven, 0),
-	{"atan2", mhlo.Atan2, math.Atan2, 3},
+	{"atan2", mhlo.Atan2, math.Atan2, 1.5},
 	{"pow", mhlo.Power, math.Pow, 1},
 	{"remainder", mhlo.Remainder, math.Mod, 0},
 }

@@ -40,6 +40,9 @@ func isAccumulator(dtype tensor.DType) bool {
 
 // combinerNamed returns what the op of that name does to accumulators of dtype.
 func combinerNamed(name string, dtype tensor.DType) (c combiner, ok bool) {
+	if !isAccumulator(dtype) {
+		return combiner{}, false
+	}
 	all := uint64(math.MaxUint64) >> (64 - 8*max(dtype.Size(), 4))
 	byName := map[string]combiner{"mhlo.and": {loop.And, all}, "mhlo.or": {loop.Or, 0}, "mhlo.xor": {loop.Xor, 0}}
 	switch {
@@ -56,7 +59,7 @@ func combinerNamed(name string, dtype tensor.DType) (c combiner, ok bool) {
 		byName["mhlo.add"], byName["mhlo.multiply"] = combiner{loop.AddInt, 0}, combiner{loop.MulInt, 1}
 	}
 	c, ok = byName[name]
-	return c, ok && isAccumulator(dtype)
+	return c, ok
 }
 
 // combinerOf returns what the body of a reduction of x does.

@@ -6,21 +6,34 @@ import (
 	"sync"
 )
 
-// Atan2 returns the angle of the point (x, y), within 3 ulp.
+// Atan2 returns the angle of the point (x, y), within 1.5 ulp, as some eighths of a turn
+// and the arctangent of a ratio within ±1/2.
 func (b *Builder) Atan2(y, x Value) Value {
-	steep, one := b.Op(Less, b.Abs(x), b.Abs(y)), b.Float(1)
+	steep, zero, one := b.Op(Less, b.Abs(x), b.Abs(y)), b.Float(0), b.Float(1)
 	low, high := b.Op(Select, steep, b.Abs(x), b.Abs(y)), b.Op(Select, steep, b.Abs(y), b.Abs(x))
-	ratio := b.Op(Select, b.Op(Equal, low, high), b.Op(And, b.Op(Less, b.Float(0), high), one), b.Op(Div, low, high))
 
-	// atan t = π/4 + atan((t - 1)/(t + 1)), which brings the ratio within ±1/2.
-	far := b.Op(Less, b.Float(0.5), ratio)
-	t := b.Op(Select, far, b.Op(Div, b.Op(Sub, ratio, one), b.Op(Add, ratio, one)), ratio)
+	// atan(low/high) = π/4 + atan((low - high)/(low + high)), of which the sum must not overflow.
+	far, scale := b.Op(Less, high, b.Op(Add, low, low)), b.Op(Select, b.Op(Less, one, high), b.Float(0.5), one)
+	numerator := b.Op(Select, far, b.Op(Mul, b.Op(Sub, low, high), scale), low)
+	denominator := b.Op(Select, far, b.Op(MulAdd, low, scale, b.Op(Mul, high, scale)), high)
+	equal := b.Op(Equal, low, high) // as two zeros or two infinities are, whose ratio is NaN
+	far = b.Op(Select, equal, b.Op(Less, zero, high), far)
+	t := b.Op(Select, equal, zero, b.Op(Div, numerator, denominator))
+	lost := b.Op(Div, b.Op(SubMul, t, denominator, numerator), denominator)
+	lost = b.Op(And, lost, b.Op(Less, b.Float(math.Ldexp(1, 2*b.mantissa()-b.bias())), b.Abs(b.Op(Mul, t, denominator))))
 	z := b.Op(Mul, t, t)
 	tail := b.polynomial(z, series(byWidth(b, 10, 24), func(k float64) float64 { return math.Pow(-1, k+1) / (2*k + 3) })...)
-	angle := b.Op(Add, b.Op(MulAdd, b.Op(Mul, t, z), tail, t), b.Op(And, far, b.Float(math.Pi/4)))
+	angle := b.Op(Add, t, b.Op(MulAdd, b.Op(Mul, t, z), tail, lost))
 
-	angle = b.Op(Select, steep, b.Op(Sub, b.Float(math.Pi/2), angle), angle)
-	return b.WithSignOf(b.Op(Select, b.isNegative(x), b.Op(Sub, b.Float(math.Pi), angle), angle), y)
+	eighths := b.Op(And, far, one)
+	mirror := func(where Value, about float64) {
+		eighths = b.Op(Select, where, b.Op(Sub, b.Float(about), eighths), eighths)
+		angle = b.Op(Xor, angle, b.Op(And, where, b.Bits(b.signBit())))
+	}
+	mirror(steep, 2)
+	mirror(b.isNegative(x), 4)
+	const eighthHigh = 0.78515625 // whose multiples are exact
+	return b.WithSignOf(b.Op(MulAdd, eighths, b.Float(eighthHigh), b.Op(MulAdd, eighths, b.Float(math.Pi/4-eighthHigh), angle)), y)
 }
 
 // SingleSine returns the sine of a float32 in long lanes, within 1 ulp of a float32.
