@@ -25,6 +25,8 @@ func Preparations() []rewrite.Pattern {
 		rewrite.For("pad-before-convolution", padBeforeConvolution),
 		rewrite.For("pad-before-pooling", padBeforePooling),
 		rewrite.For("expand-select-and-scatter", expandSelectAndScatter),
+		rewrite.For("expand-pooling", expandPooling),
+		rewrite.For("expand-argmax", expandArgMax),
 		rewrite.For("slice-before-padding", sliceBeforePadding),
 		rewrite.For("generalize-dot", generalizeDot),
 		rewrite.For("narrow-indices", narrowIndices),

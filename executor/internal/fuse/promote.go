@@ -3,7 +3,6 @@ package fuse
 import (
 	"golang.org/x/exp/slices"
 
-	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
@@ -67,24 +66,4 @@ func promote(op ir.Op, rw *rewrite.Rewriter, dtype tensor.DType, combiners ...ir
 		regions = append(regions, mhlo.BinaryBody(rw.Builder, ir.Tensor(dtype), combining(combine)))
 	}
 	return rw.Replace(op, mhlo.Convert(rw.Builder, again(rw.Builder, op, result.WithDType(dtype), operands, regions), result.DType()))
-}
-
-// combining returns what applies a reduction's combiner to other values.
-func combining(combine ir.Op) mhlo.BinaryFunc {
-	return func(b *builder.Builder, x, y *ir.Value) *ir.Value {
-		return again(b, combine, x.Type(), []*ir.Value{x, y}, nil)
-	}
-}
-
-// again returns the result of a new op with the kind and the attributes of op.
-func again(b *builder.Builder, op ir.Op, result *ir.Type, operands []*ir.Value, regions []*ir.Region) *ir.Value {
-	twin, err := op.Info().New(&ir.State{
-		Loc: op.Loc(), Operands: operands, ResultTypes: []*ir.Type{result}, Regions: regions, Properties: op.InherentAttrs(),
-	})
-	if err != nil {
-		b.Errorf("%w", err)
-		return nil
-	}
-	b.Insert(twin)
-	return twin.ResultAt(0)
 }

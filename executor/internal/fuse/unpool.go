@@ -13,24 +13,20 @@ import (
 	"github.com/tfir/tfir/tensor"
 )
 
-// maxUnpoolTaps bounds the window of an unpooling, whose taps each become several ops.
-const maxUnpoolTaps = 64
-
 // expandSelectAndScatter writes the gradient of a pooling with elementwise ops: one pass
 // finds the tap that each window picks, and another puts each element of the source at
 // that tap. Ties and NaNs go as they do in Eval.
 func expandSelectAndScatter(op *mhlo.SelectAndScatterOp, rw *rewrite.Rewriter) error {
-	keep, compares := comparisonOf(op.Select)
 	combine, _ := mhlo.Combiner(op.Scatter)
-	if _, adds := combine.(*mhlo.AddOp); !adds || !compares {
-		return rw.Skip("it does more than compare and add")
+	if _, adds := combine.(*mhlo.AddOp); !adds || !isFormula(op.Select) {
+		return rw.Skip("it does more than add, or selects by ops that have no native code")
 	}
 	if !hasNativeTypes(op) || !isNativeProduct(op) || op.Operand.Type().Rank() == 0 {
 		return rw.Skip("it has no native code")
 	}
 	u := unpooling{rw, op, op.Window()}
 	mayMiss := func(w mhlo.WindowDim) bool { return min(w.PadLow, w.PadHigh) < 0 || max(w.PadLow, w.PadHigh) >= w.Size }
-	if tensor.Shape(op.WindowDimensions).Len() > maxUnpoolTaps || slices.ContainsFunc(u.window, mayMiss) {
+	if tensor.Shape(op.WindowDimensions).Len() > maxTaps || slices.ContainsFunc(u.window, mayMiss) {
 		return rw.Skip("its window is large, or its padding negative or as long")
 	}
 	for d, positions := range dimsOf(op.Source) {
@@ -38,19 +34,7 @@ func expandSelectAndScatter(op *mhlo.SelectAndScatterOp, rw *rewrite.Rewriter) e
 			u.window[d].Stride = u.window[d].Size
 		}
 	}
-	return rw.Replace(op, u.scatter(u.pick(keep)))
-}
-
-// comparisonOf returns the direction in which a region compares its first argument with
-// its second, if that is all it does.
-func comparisonOf(region *ir.Region) (mhlo.ComparisonDirection, bool) {
-	block := region.Entry()
-	compare, ok := block.Last().OperandAt(0).Def().(*mhlo.CompareOp)
-	if !ok || compare.NextOp() != block.Last() || block.First() != ir.Op(compare) ||
-		!slices.Equal(compare.AllOperands(), block.Args()) || compare.Type == mhlo.CompareTotalOrder || compare.Type == mhlo.CompareUnsigned {
-		return 0, false
-	}
-	return compare.Direction, true
+	return rw.Replace(op, u.scatter(u.pick()))
 }
 
 type unpooling struct {
@@ -60,7 +44,7 @@ type unpooling struct {
 }
 
 // pick returns the row-major number of the tap that each window picks.
-func (u unpooling) pick(keep mhlo.ComparisonDirection) *ir.Value {
+func (u unpooling) pick() *ir.Value {
 	b, x, all := u.rw.Builder, u.op.Operand, intlist.Span(0, len(u.window))
 	numbers := u.op.Source.Type().WithDType(tensor.I32)
 	var inside *ir.Value // of the operand, and not on its padding
@@ -72,29 +56,20 @@ func (u unpooling) pick(keep mhlo.ComparisonDirection) *ir.Value {
 	var best *ir.Value
 	picked := mhlo.Full(b, numbers, -1)
 	for n, tap := range combin.Cartesian(u.op.WindowDimensions) {
-		next := u.under(x, tap)
+		next := under(b, x, u.window, numbers.Dims(), tap)
 		stays := mhlo.Full(b, numbers.WithDType(tensor.Bool), 0)
 		if n == 0 {
 			best = next
 		} else {
-			stays = mhlo.Compare(b, best, next, keep)
+			stays = applyFormula(b, u.op.Select, best, next)[0]
 		}
 		if inside != nil {
 			begun := mhlo.Compare(b, picked, mhlo.Full(b, numbers, 0), mhlo.GE)
-			stays = mhlo.Or(b, mhlo.And(b, begun, stays), mhlo.Not(b, u.under(inside, tap)))
+			stays = mhlo.Or(b, mhlo.And(b, begun, stays), mhlo.Not(b, under(b, inside, u.window, numbers.Dims(), tap)))
 		}
 		best, picked = mhlo.Select(b, stays, best, next), mhlo.Select(b, stays, picked, mhlo.Full(b, numbers, float64(n)))
 	}
 	return picked
-}
-
-// under returns the elements of x under one tap, at each position of the window.
-func (u unpooling) under(x *ir.Value, tap []int) *ir.Value {
-	limits, strides := make([]int, len(tap)), make([]int, len(tap))
-	for d, w := range u.window {
-		limits[d], strides[d] = tap[d]+(dimsOf(u.op.Source)[d]-1)*w.Stride+1, w.Stride
-	}
-	return mhlo.Slice(u.rw.Builder, x, tap, limits, strides)
 }
 
 // scatter returns the result. The window is cut into cells as large as its stride. One
