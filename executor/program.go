@@ -142,7 +142,7 @@ func copyFunc(fn *ir.FuncOp) (*ir.FuncOp, *ir.ModuleOp) {
 	return fn, module
 }
 
-// Backend names the instruction set of the program's kernels: "avx512", "avx2",
+// Backend names the instruction set of the program's kernels: "avx512", "avx2", "neon",
 // or "portable" if it has no native code, by choice or because the processor or
 // the system allows none.
 func (p *Program) Backend() string {
