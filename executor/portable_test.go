@@ -2,6 +2,7 @@ package executor_test
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -55,6 +56,9 @@ func TestRoutinesGiveTheBitsOfEval(t *testing.T) {
 }
 
 func TestRoutinesAllocateNothing(t *testing.T) {
+	if runtime.GOARCH == "wasm" {
+		t.Skip("a run wraps its context here")
+	}
 	for _, portable := range []bool{true, false} {
 		t.Run(fmt.Sprint("portable=", portable), func(t *testing.T) {
 			dims := []int{3, 101, 37}

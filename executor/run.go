@@ -12,6 +12,7 @@ import (
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -195,7 +196,7 @@ func (p *plan) mustRepeat(err error) bool {
 // call is run in this frame, and as long as the plan's assumptions hold.
 func (f *frame) call(ctx context.Context, results, args []*tensor.Tensor) (err error) {
 	defer fault.Recover(&err, "a kernel")
-	p := f.plan
+	p, ctx := f.plan, preempt.Context(ctx)
 	if err := ctx.Err(); err != nil {
 		return err
 	}

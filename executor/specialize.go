@@ -11,6 +11,7 @@ import (
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/optimize"
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/mhlo/chlo"
@@ -35,6 +36,7 @@ var (
 // specialize compiles the function for the shapes of args, and the values of some,
 // which it keeps.
 func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
+	ctx = preempt.Context(ctx)
 	fn, _ := copyFunc(p.fn)
 	b, values := builder.New(nil), make([]*tensor.Tensor, len(args))
 	for i, param := range fn.Args() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/hostmemory"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -54,7 +55,9 @@ type Env struct {
 }
 
 // NewEnv returns an environment with no values.
-func NewEnv(ctx context.Context) *Env { return &Env{ctx: ctx, limit: DefaultMaxMemory()} }
+func NewEnv(ctx context.Context) *Env {
+	return &Env{ctx: preempt.Context(ctx), limit: DefaultMaxMemory()}
+}
 
 // SetMaxMemory sets the limit of [Env.CheckSize]. Nested environments inherit it, less
 // the results that [Env.Run] holds around them.

@@ -39,7 +39,7 @@ func FuzzRead(f *testing.F) {
 			}
 			for key := range r.entries {
 				for _, spec := range []string{"", spec} {
-					if part, err := r.Part(key, spec); err == nil {
+					if part, err := r.Part(key, spec, nil); err == nil {
 						require.LessOrEqual(t, part.Len(), len(data), "each element takes a byte at least")
 					}
 				}
