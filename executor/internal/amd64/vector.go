@@ -56,8 +56,8 @@ var (
 	vpmuludq = vectorOp{p66 | evexW1, map0F, 0xf4, 0}
 	vpshiftq = vectorOp{p66 | evexW1, map0F, 0x73, 0} // to the left; the sign is kept by the long form of vpshiftd
 
-	vcvtph2ps = vectorOp{p66, map0F38, 0x13, 0}
-	vcvtps2ph = vectorOp{p66, map0F3A, 0x1d, 0} // its result is the last operand
+	vcvtph2ps = vectorOp{p66, map0F38, 0x13, 32}
+	vcvtps2ph = vectorOp{p66, map0F3A, 0x1d, 32} // its result is the last operand
 	vcvtpd2ps = vectorOp{p66 | evexW1, map0F, 0x5a, 0}
 )
 
@@ -98,7 +98,7 @@ var longForms = func() map[vectorOp]vectorOp {
 		vroundps:     {p66 | evexW1, map0F3A, 0x09, 0},
 		vcvtdq2ps:    {pF3 | w1, map0F, 0xe6, 0},
 		vcvttps2dq:   {p66 | w1, map0F, 0x7a, 0},
-		vcvtph2ps:    {noPrefix, map0F, 0x5a, 0},
+		vcvtph2ps:    {noPrefix, map0F, 0x5a, 32},
 		vpaddd:       {p66 | evexW1, map0F, 0xd4, 0},
 		vpsubd:       {p66 | evexW1, map0F, 0xfb, 0},
 		vpcmpeqd:     {p66 | evexW1, map0F38, 0x29, 0},

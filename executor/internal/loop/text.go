@@ -61,3 +61,6 @@ func (f *Func) String() string {
 	}
 	return text.String()
 }
+
+// OpCount is the number of operations.
+const OpCount = Op(len(opNames))
