@@ -62,6 +62,14 @@ type Verifier interface {
 	Verify() error
 }
 
+// Normalizer is an op that text may hold in several forms of one meaning.
+type Normalizer interface {
+	Op
+	// Normalize gives an op that was just read, and is not yet verified, the form that
+	// passes expect.
+	Normalize() error
+}
+
 // OpInfo describes a kind of op.
 type OpInfo struct {
 	name   string

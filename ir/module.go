@@ -63,3 +63,11 @@ func (m *ModuleOp) Verify() error {
 }
 
 func isPublic(visibility string) bool { return visibility == "" || visibility == "public" }
+
+// Normalize implements [Normalizer]: an empty module has a block too.
+func (m *ModuleOp) Normalize() error {
+	if len(m.Body.blocks) == 0 {
+		m.Body.Append(NewBlock())
+	}
+	return nil
+}

@@ -55,8 +55,8 @@ func (p *Parser) operation(block *Block) {
 		o = p.customOp()
 	}
 	o.loc = loc
-	if module, ok := o.self.(*ModuleOp); ok && len(module.Body.blocks) == 0 {
-		module.Body.Append(NewBlock())
+	if op, ok := o.self.(Normalizer); ok {
+		p.checkOp(op.Normalize())
 	}
 	p.trailingLocation(o)
 	block.Append(o.self)

@@ -11,8 +11,11 @@ import (
 // NodeName returns what TensorFlow would call op in a graph: the names in its location,
 // joined by semicolons, or else its kind. Several ops may have one name; see [Names].
 func NodeName(op ir.Op) string {
-	return cmp.Or(strings.Join(appendNames(nil, op.Loc()), ";"), op.OpName())
+	return cmp.Or(strings.Join(NamesAt(op.Loc()), ";"), op.OpName())
 }
+
+// NamesAt returns the names of the nodes that a location tells of.
+func NamesAt(loc ir.Location) []string { return appendNames(nil, loc) }
 
 func appendNames(names []string, loc ir.Location) []string {
 	switch loc := loc.(type) {

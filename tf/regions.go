@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -78,6 +80,18 @@ func branchTypes(op ir.Op, selector tensor.DType) ([]*ir.Type, error) {
 		}
 	}
 	return types, nil
+}
+
+// Normalize implements [ir.Normalizer]. TensorFlow lets a condition also yield its
+// arguments, which the body gets in any case.
+func (op *WhileRegionOp) Normalize() error {
+	for _, block := range op.Cond.Blocks() {
+		if end, ok := block.Last().(*YieldOp); ok && len(end.Operands) > 1 && slices.Equal(end.Operands[1:], block.Args()) {
+			end.Operands = end.Operands[:1]
+			return ir.Sync(end)
+		}
+	}
+	return nil
 }
 
 func (op *WhileRegionOp) Infer() ([]*ir.Type, error) {

@@ -41,7 +41,7 @@ func (a *Analysis) Accesses(op ir.Op) []Access {
 	switch op := op.(type) {
 	case ir.Caller:
 		if a.effectsOfCallee(op, op.CalleeRef()).pure {
-			return nil
+			return merged(a.throughAllHandles(op, ir.Writes))
 		}
 		return a.accessesOfCall(op, op.CalleeRef())
 	case tf.Functional:

@@ -81,7 +81,7 @@ func TestOrder(t *testing.T) {
 		}, "1<3 3<4"},
 		"a handle through a call": {[]string{
 			`%h = func.call @second(%u, %v) : (!r, !r) -> !r`, write("%u"), write("%v"), read("%h"),
-		}, "2<3"},
+		}, "0<1 0<2 2<3"},
 		"a loop that swaps handles": {[]string{
 			handleW, `%h:2 = "tf.While"(%u, %v) {cond = @more, body = @swap, is_stateless = true} : (!r, !r) -> (!r, !r)`,
 			write("%u"), write("%v"), write("%w"), read("%h#0"),

@@ -47,3 +47,9 @@ func (a *Analysis) kindOf(r Resource) resourceKind { return a.resources[r].kind 
 // IsFresh reports whether r is made anew each time that its op runs, as a stack is, so
 // that two trips of a loop never share it.
 func (a *Analysis) IsFresh(r Resource) bool { return a.kindOf(r) == fresh }
+
+// HasHandle reports whether ops reach r through a handle, unlike a channel to the host
+// or the state of random ops.
+func (a *Analysis) HasHandle(r Resource) bool {
+	return a.kindOf(r) != implicit && a.kindOf(r) != channel
+}

@@ -1,7 +1,6 @@
 package export_test
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -15,11 +14,9 @@ import (
 
 	"github.com/tfir/tfir"
 	"github.com/tfir/tfir/ir"
-	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/rewrite/rewritetest"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/export"
-	"github.com/tfir/tfir/tf/internal/passtest"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
 
@@ -169,6 +166,9 @@ func TestRefusals(t *testing.T) {
 		`"tf.Record"(%x) : (tensor<f32>) -> () loc("first")
 		 "tf.Record"(%x) : (tensor<f32>) -> () loc("second")
 		 "my.op"() : () -> () loc("third")`: "^first: tf.Record: a GraphDef has no such op\nthird: my.op: a GraphDef has no such op$",
+		`%y = mhlo.abs %x : tensor<f32>
+		 %z = mhlo.negate %y : tensor<f32>
+		 "tf.Print"(%z) : (tensor<f32>) -> ()`: "^[^\n]*with an XlaCallModule\n[^\n]*tf.Print[^\n]*$",
 		`"tf.PrintV2"(%x) : (tensor<f32>) -> ()`:                                        "DT_FLOAT, where TensorFlow needs DT_STRING",
 		`"tf.Abort"(%x) : (tensor<f32>) -> ()`:                                          "operands: TensorFlow's op cannot have 1",
 		`%y = "tf.EagerPyFunc"(%x) : (tensor<f32>) -> tensor<f32>`:                      "needs the attribute token",
@@ -186,18 +186,4 @@ func TestRefusals(t *testing.T) {
 	require.ErrorContains(t, err, "no function @other")
 	_, err = export.GraphDef(t.Context(), module, export.Options{Feeds: []string{"one"}})
 	require.ErrorContains(t, err, "has 2 arguments")
-}
-
-func BenchmarkScaling(b *testing.B) {
-	pass := rewrite.NewPass("export", func(ctx context.Context, module *ir.ModuleOp) error {
-		_, err := export.GraphDef(ctx, module, export.Options{})
-		return err
-	})
-	passtest.Scaling(b, pass, func(ops int) string {
-		var text strings.Builder
-		for i := range ops {
-			fmt.Fprintf(&text, "%%x%d = \"tf.AddV2\"(%%x%d, %%x0) : (tensor<f32>, tensor<f32>) -> tensor<f32>\n", i+1, i)
-		}
-		return fmt.Sprintf("func.func @main(%%x0: tensor<f32>) -> tensor<f32> {\n%sreturn %%x%d : tensor<f32>\n}", &text, ops)
-	})
 }

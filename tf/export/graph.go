@@ -29,13 +29,18 @@ func newExporter(roots []*ir.FuncOp) *exporter {
 	return ex
 }
 
-// refuse notes a fault, unless there is one for an op of the same name.
+// refuse notes a fault, unless there is one for an op of the same name. All of
+// StableHLO counts as one op.
 func (ex *exporter) refuse(err error) {
 	if located, ok := errors.AsType[*ir.Error](err); ok {
-		if ex.refused[located.Op] {
+		kind := located.Op
+		if errors.Is(err, errStableHLO) {
+			kind = "mhlo"
+		}
+		if ex.refused[kind] {
 			return
 		}
-		ex.refused[located.Op] = true
+		ex.refused[kind] = true
 	}
 	if err != nil {
 		ex.faults = append(ex.faults, err)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/tf"
 )
 
 // namespace hands out distinct names. For one that is taken it holds the last suffix tried.
@@ -58,23 +59,8 @@ func allowed(name string) string {
 	return cmp.Or(strings.TrimLeft(name, "_/-"), "node")
 }
 
-// nameAt returns the name of the node that a location tells of, or "".
-func nameAt(loc ir.Location) string {
-	switch loc := loc.(type) {
-	case *ir.NameLoc:
-		name, _, _ := strings.Cut(loc.Name, "@") // TensorFlow adds the function's
-		return name
-	case *ir.CallSiteLoc:
-		return nameAt(loc.Callee)
-	case *ir.FusedLoc:
-		for _, part := range loc.Parts {
-			if name := nameAt(part); name != "" && !strings.HasSuffix(name, ":") { // which is the op's
-				return name
-			}
-		}
-	}
-	return ""
-}
+// nameAt returns the name of the first node that a location tells of, or "".
+func nameAt(loc ir.Location) string { return cmp.Or(tf.NamesAt(loc)...) }
 
 func numbered(stem string, n int) []string {
 	names := make([]string, n)

@@ -77,8 +77,13 @@ func (n *node) wish() string {
 	return cmp.Or(string(original), nameAt(n.op.Loc()), n.opName())
 }
 
+var errStableHLO = errors.New("a GraphDef cannot hold StableHLO, as in a JAX function or in a model with an XlaCallModule")
+
 // describe gives n its message, but for the name and the inputs.
 func (ex *exporter) describe(n *node) error {
+	if n.op.Info().Dialect() == "mhlo" {
+		return errStableHLO
+	}
 	def := opDefs()[n.opName()]
 	if def == nil || len(n.op.AllRegions()) > 0 {
 		return errors.New("a GraphDef has no such op")

@@ -43,6 +43,18 @@ func oneProcess() rewrite.Pass {
 	})
 }
 
+// encloseClusterFuncs returns the pass that puts a cluster around each cluster_func, so that
+// its body keeps cores of its own when it is inlined.
+func encloseClusterFuncs() rewrite.Pass {
+	return rewrite.NewPass("enclose-cluster-funcs", func(_ context.Context, call *tfdevice.ClusterFuncOp) error {
+		b := builder.New(nil)
+		b.SetBefore(call)
+		b.SetLoc(call.Loc())
+		tfdevice.Enclose(b, []ir.Op{call}, func(body *ir.Region) ir.Op { return &tfdevice.ClusterOp{Scope: tfdevice.Scope{Body: body}} })
+		return b.Err()
+	})
+}
+
 // isContended reports whether other updates may run at the same time as op.
 func isContended(op ir.Op) bool {
 	for parent := op.ParentOp(); parent != nil; parent = parent.ParentOp() {

@@ -29,16 +29,19 @@ func lowerGraphs() rewrite.Pass {
 }
 
 func lowerGraph(graph *tfexecutor.GraphOp) error {
-	var islands []*tfexecutor.IslandOp
+	var replicas []string
 	for node := range graph.Body.Entry().Ops() {
-		if island, ok := node.(*tfexecutor.IslandOp); ok {
-			islands = append(islands, island)
-		} else if node != graph.Fetch() {
+		if island, ok := node.(*tfexecutor.IslandOp); !ok && node != graph.Fetch() {
 			return graph.Schedule()
+		} else if ok && exchanges(island, isHostHalf) != nil {
+			replicas = append(replicas, replicaOf(island))
 		}
 	}
-	if slices.ContainsFunc(islands, func(island *tfexecutor.IslandOp) bool { return exchanges(island, isHostHalf) != nil }) {
-		return overlap(graph, islands)
+	slices.Sort(replicas)
+	for _, replica := range slices.Backward(slices.Compact(replicas)) { // the outer ones last
+		if err := overlap(graph, replica); err != nil {
+			return err
+		}
 	}
 	return graph.Dissolve()
 }

@@ -102,7 +102,7 @@ func newPass(lowerCHLO *bool) rewrite.Pass {
 func ForExecution() rewrite.Pass {
 	patterns := slices.Clip(append(plainPatterns(), chlo.Lowerings()...))
 	prepare := []rewrite.Pass{
-		lowerGraphs(), tpuClusters(), passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
+		lowerGraphs(), tpuClusters(), encloseClusterFuncs(), passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
 		Communication(), connectHalves(), runPerShard(), oneProcess(),
 	}
 	return rewrite.NewPass("legalize-for-execution", func(ctx context.Context, root ir.Op) error {

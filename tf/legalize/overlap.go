@@ -3,12 +3,14 @@ package legalize
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/internal/hostlink"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/analysis"
 	"github.com/tfir/tfir/tf/tfdevice"
 	"github.com/tfir/tfir/tf/tfexecutor"
 )
@@ -53,16 +55,28 @@ func exchanges(root ir.Op, wanted func(ir.Op) bool) (found []ir.Op) {
 	return found
 }
 
-// overlap replaces a graph of islands by its ops. The islands that exchange values, and
-// those between two such, become the regions of one parallel_execute.
-func overlap(graph *tfexecutor.GraphOp, islands []*tfexecutor.IslandOp) error {
-	if err := checkKeysAreDistinct(islands); err != nil {
-		return err
-	}
+// replicaOf returns the branches around the parallel_execute that an island came from, as
+// far as its op tells. The two halves of a cluster have the same.
+func replicaOf(island *tfexecutor.IslandOp) string {
+	branches, _ := island.Body.Entry().First().Attr(analysis.ParallelAttr).(ir.StringAttr)
+	return string(branches[:max(strings.LastIndexByte(string(branches), ','), 0)])
+}
+
+// overlap makes the islands of a replica that exchange values, and those between two such,
+// the regions of one parallel_execute. The graph has only islands.
+func overlap(graph *tfexecutor.GraphOp, replica string) error {
+	var islands, halves []*tfexecutor.IslandOp
 	follows, precedes := map[ir.Op]bool{}, map[ir.Op]bool{} // an exchange, or is one
-	for _, island := range islands {
-		precedes[island] = exchanges(island, func(op ir.Op) bool { return isHostHalf(op) || isTransfer(op) }) != nil
+	for node := graph.Body.Entry().First(); node != graph.Fetch(); node = node.NextOp() {
+		island := node.(*tfexecutor.IslandOp)
+		islands = append(islands, island)
+		if replicaOf(island) == replica && exchanges(island, func(op ir.Op) bool { return isHostHalf(op) || isTransfer(op) }) != nil {
+			halves, precedes[island] = append(halves, island), true
+		}
 		follows[island] = precedes[island] || slices.ContainsFunc(ir.Inputs(island), func(v *ir.Value) bool { return follows[v.Def()] })
+	}
+	if err := checkKeysAreDistinct(halves); err != nil || len(halves) == 0 {
+		return err
 	}
 	for _, island := range slices.Backward(islands) {
 		for _, v := range ir.Inputs(island) {
@@ -81,13 +95,10 @@ func overlap(graph *tfexecutor.GraphOp, islands []*tfexecutor.IslandOp) error {
 	b.SetLoc(graph.Loc())
 	connect(b, middle)
 	joinInParallel(b, middle, func(island ir.Op) bool { return follows[island] })
-	if err := b.Err(); err != nil {
-		return err
-	}
-	return graph.Dissolve()
+	return b.Err()
 }
 
-// checkKeysAreDistinct refuses what is left of replicas, whose values could get crossed.
+// checkKeysAreDistinct refuses replicas that nothing tells apart, whose values could get crossed.
 func checkKeysAreDistinct(islands []*tfexecutor.IslandOp) error {
 	owners := map[string]ir.Op{}
 	for _, island := range islands {

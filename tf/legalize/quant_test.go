@@ -75,11 +75,3 @@ func TestQuantOpsRefuse(t *testing.T) {
 	passtest.Refuses(t, rewritetest.Parse(t, roundTrips(1, "%given")), quantOps, "scales is not a constant")
 	passtest.Refuses(t, rewritetest.Parse(t, roundTrips(1, "%negative")), quantOps, "must be positive")
 }
-
-func BenchmarkQuantScaling(b *testing.B) {
-	for name, pass := range map[string]rewrite.Pass{"types": quantTypes, "ops": quantOps} {
-		b.Run(name, func(b *testing.B) {
-			passtest.Scaling(b, pass, func(ops int) string { return roundTrips(ops/2, "%half") })
-		})
-	}
-}

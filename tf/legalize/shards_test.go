@@ -71,3 +71,21 @@ func TestWhatCannotRunPerShardIsRefused(t *testing.T) {
 		passtest.Refuses(t, module, legalize.ForExecution(), reason)
 	}
 }
+
+func TestOutlinedClustersKeepTheirOwnCores(t *testing.T) {
+	sums := func(name, sharding, shard string) string {
+		return strings.NewReplacer("$N", name, "$H", sharding, "$S", shard).Replace(`func.func private @$N(%x: !f) -> !f {
+		  %axis = "tf.Const"() {value = dense<0> : tensor<i32>} : () -> tensor<i32>
+		  %in = "tf.XlaSpmdFullToShardShape"(%x) {manual_sharding = "$H"} : (!f) -> $S
+		  %out = "tf.Cumsum"(%in, %axis) : ($S, tensor<i32>) -> $S
+		  %y = "tf.XlaSpmdShardToFullShape"(%out) {manual_sharding = "$H", full_shape = #tf_type.shape<6>} : ($S) -> !f
+		  return %y : !f }`)
+	}
+	module := rewritetest.Parse(t, `!f = tensor<6xi32>
+		func.func @main(%x: !f) -> (!f, !f) {
+		  %a = "tf_device.cluster_func"(%x) {func = @two} : (!f) -> !f
+		  %b = "tf_device.cluster_func"(%x) {func = @three} : (!f) -> !f
+		  return %a, %b : !f, !f
+		}`+sums("two", inTwo, "tensor<3xi32>")+sums("three", "{devices=[3]0,1,2}", "tensor<2xi32>"))
+	assert.Equal(t, []string{"i32[6] [1 2 3 1 2 3]", "i32[6] [1 2 1 2 1 2]"}, passtest.Results(t, module, tensor.Vector[int32](1, 1, 1, 1, 1, 1)))
+}

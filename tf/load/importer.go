@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/internal/pb"
 	"github.com/tfir/tfir/tf/passes"
@@ -49,8 +50,11 @@ func newImporter(def *pb.Graph) (*importer, error) {
 	if err != nil {
 		return nil, err
 	}
+	producer, module := def.GetVersions().GetProducer(), ir.NewModule()
+	versions := ir.DictAttr{{Name: "producer", Value: ir.IntAttr{Value: int64(producer), Type: ir.Scalar(tensor.I32)}}}
+	module.SetExtraAttrs(ir.DictAttr{{Name: "tf.versions", Value: versions}})
 	return &importer{
-		graph: g, producer: def.GetVersions().GetProducer(), module: ir.NewModule(),
+		graph: g, producer: producer, module: module,
 		library: newLibrary(def), rereads: rereads, functions: map[string]*function{},
 	}, nil
 }

@@ -69,3 +69,8 @@ func reshape(b *builder.Builder, x *ir.Value, dims ...int) *ir.Value {
 func add(b *builder.Builder, x *ir.Value, n int) *ir.Value {
 	return builder.Create(b, &tf.AddV2Op{Binary: tf.Binary{X: x, Y: scalar(b, n)}}).Z
 }
+
+func is[T ir.Op](op ir.Op) bool {
+	_, ok := op.(T)
+	return ok
+}

@@ -11,6 +11,8 @@ import (
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/passtest"
 	"github.com/tfir/tfir/tf/passes"
+	_ "github.com/tfir/tfir/tf/passes/canonical" // for the pipelines
+	_ "github.com/tfir/tfir/tf/passes/outside"
 )
 
 // own runs the cases under testdata, whose expected files are also TensorFlow 2.19's.
@@ -72,4 +74,8 @@ func TestDecompositionsKeepTheResults(t *testing.T) {
 	}}.Corpus(t, stacks)
 	own(t, passtest.Suite{Check: decomposed, MinRun: 2}, lists)
 	own(t, passtest.Suite{Check: decomposed, MinRun: 1}, stacks)
+}
+
+func TestPipelinesAreTensorFlows(t *testing.T) {
+	passtest.Suite{MinRun: 6, Differs: map[string]string{"list_in_loop": "the ops of a decomposition are ours"}}.Corpus(t, "pipelines")
 }

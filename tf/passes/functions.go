@@ -10,6 +10,7 @@ import (
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 )
 
 // invocation is a call, or a branch or loop that names functions.
@@ -85,7 +86,7 @@ func (l *library) clone(fn *ir.FuncOp, suffix string) (*ir.FuncOp, error) {
 	if l.clashes[name] == nil {
 		l.clashes[name] = new(int)
 	}
-	twin.Name, twin.Visibility = freeSymbol(l.module.Top(), name, l.clashes[name]), "private"
+	twin.Name, twin.Visibility = outline.FreeSymbol(l.module.Top(), name, l.clashes[name]), "private"
 	l.module.Top().Append(twin)
 	return twin, nil
 }

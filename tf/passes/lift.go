@@ -10,6 +10,7 @@ import (
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/analysis"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 	"github.com/tfir/tfir/tf/tfdevice"
 )
 
@@ -34,7 +35,7 @@ func ResourceOpLifting() rewrite.Pass {
 			tied: visits{}, lifted: visits{}, callees: map[*ir.FuncOp]*liftedCallee{},
 		}
 		var clusters []ir.Op
-		for op := range innermostFirst(module.Body) {
+		for op := range outline.InnermostFirst(module.Body) {
 			if is[*tfdevice.ClusterOp](op) {
 				clusters = append(clusters, op)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 )
 
 // parameter is how the functions of an invocation use the handle in one place.
@@ -25,7 +26,7 @@ func parametersOf(functions []*ir.FuncOp) []parameter {
 	}
 	for _, fn := range functions {
 		own := make([]parameter, len(params))
-		for op := range innermostFirst(fn.Body) {
+		for op := range outline.InnermostFirst(fn.Body) {
 			for k := range op.NumOperands() {
 				if arg := op.OperandAt(k); arg.Def() == nil && arg.Block() == fn.Body.Entry() && params[arg.Index()].lifts {
 					params[arg.Index()].lifts = own[arg.Index()].add(op.UseAt(k), fn)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 )
 
 // capturedVariable is how the regions of one op use a variable from outside.
@@ -26,7 +27,7 @@ func (v *capturedVariable) lifts() bool { return !v.opaque && (!v.nested || len(
 func (l *lifter) capturedVariables(op ir.Op) (variables []*capturedVariable) {
 	byID := map[variableID]*capturedVariable{}
 	for _, region := range op.AllRegions() {
-		for _, use := range capturingUses(region) {
+		for _, use := range outline.CapturingUses(region) {
 			if !isResource(use.Value()) {
 				continue
 			}
@@ -39,7 +40,7 @@ func (l *lifter) capturedVariables(op ir.Op) (variables []*capturedVariable) {
 	if len(variables) == 0 {
 		return nil
 	}
-	for user := range innermostFirst(op.AllRegions()...) {
+	for user := range outline.InnermostFirst(op.AllRegions()...) {
 		for i := range user.NumOperands() {
 			if handle := user.OperandAt(i); isResource(handle) {
 				if v := byID[l.idOf(handle)]; v != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 )
 
 // liftedSuffix is for the copy of a function that several branches or loops share.
@@ -17,7 +18,7 @@ var errConditionWrites = errors.New("the loop's condition writes a variable")
 // tieWithin leaves no used handle in a region, or in the functions that it invokes, that is
 // a copy of another or the result of a branch, a loop or a partitioned call.
 func (l *lifter) tieWithin(region *ir.Region) error {
-	for op := range innermostFirst(region) {
+	for op := range outline.InnermostFirst(region) {
 		if err := l.tie(op); err != nil {
 			return ir.Blame(op, err)
 		}
@@ -95,7 +96,7 @@ func (l *lifter) tieLoopRegions(op *tf.WhileRegionOp) error {
 }
 
 func assigns(region *ir.Region) bool {
-	for op := range innermostFirst(region) {
+	for op := range outline.InnermostFirst(region) {
 		if is[*tf.AssignVariableOp](op) {
 			return true
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 )
 
 var _ = rewrite.Register(RegionControlFlowToFunctional(), "outline the regions of tf.IfRegion, tf.CaseRegion and tf.WhileRegion")
@@ -23,7 +24,7 @@ func RegionControlFlowToFunctional() rewrite.Pass {
 		o := outliner{rw: rewrite.NewRewriter(ctx), top: module.Top(), names: tf.Names{}}
 		// The last function goes first, so that new ones are numbered as in TensorFlow.
 		for _, fn := range slices.Backward(slices.Collect(module.Funcs())) {
-			for op := range innermostFirst(fn.Body) {
+			for op := range outline.InnermostFirst(fn.Body) {
 				if !tf.HasControlRegions(op) {
 					continue
 				}
@@ -174,7 +175,7 @@ func (o *outliner) outline(op ir.Op) (functions []ir.SymbolRef, captures []*ir.V
 		b.SetStart(o.top)
 		b.SetLoc(op.Loc())
 		fn := builder.Create(b, &ir.FuncOp{
-			Name: freeSymbol(o.top, name, &o.clashes), Visibility: "private",
+			Name: outline.FreeSymbol(o.top, name, &o.clashes), Visibility: "private",
 			Type: ir.Function(ir.TypesOf(block.Args()), ir.TypesOf(results)), Body: regions[i].Take(),
 		})
 		functions = append(functions, ir.SymbolRef(fn.Name))
@@ -186,7 +187,7 @@ func (o *outliner) outline(op ir.Op) (functions []ir.SymbolRef, captures []*ir.V
 // uses of other captures.
 func sinkConstants(region *ir.Region) (others []*ir.Use) {
 	block, copies := region.Entry(), map[ir.Op]ir.Op{}
-	for _, use := range capturingUses(region) {
+	for _, use := range outline.CapturingUses(region) {
 		def := use.Value().Def()
 		if !is[ir.Constant](def) {
 			others = append(others, use)

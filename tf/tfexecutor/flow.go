@@ -45,8 +45,11 @@ func hasUsualTypes(op flowNode) bool {
 	return slices.Equal(operands, ir.TypesOf(op.AllOperands())) && slices.Equal(results, ir.TypesOf(op.AllResults()))
 }
 
-// verifyFlow checks that the node's types are compatible with its usual ones.
+// verifyFlow checks that the node is in a graph, with types compatible with its usual ones.
 func verifyFlow(op flowNode) error {
+	if err := checkInGraph(op); err != nil {
+		return err
+	}
 	operands, results := usualTypes(op, dataType(op), op.NumOperands())
 	if err := ir.MatchTypes("operand", op.AllOperands(), operands); err != nil {
 		return err
@@ -141,7 +144,7 @@ func (*MergeOp) typesFor(data *ir.Type) (operands, results []*ir.Type) {
 
 func (op *MergeOp) Verify() error {
 	inputs, err := splitControls(op.Inputs)
-	if err != nil {
+	if err := errors.Join(checkInGraph(op), err); err != nil {
 		return err
 	}
 	if len(inputs) == 0 || slices.ContainsFunc(inputs, func(t *ir.Type) bool { return !ir.Compatible(t, op.Output.Type()) }) {
@@ -264,6 +267,8 @@ type ControlTriggerOp struct {
 }
 
 var _ = ir.Define[ControlTriggerOp]("tf_executor.ControlTrigger").Syntax("$controls #attrs")
+
+func (op *ControlTriggerOp) Verify() error { return checkInGraph(op) }
 
 // FitsSyntax implements [ir.SyntaxFitter]: with no operands, the next op's results
 // would be read as those.

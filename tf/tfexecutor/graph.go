@@ -52,6 +52,15 @@ func terminator[T ir.Op](body *ir.Region, name string) (T, error) {
 	return none, fmt.Errorf("the body must be one block without arguments that ends in %s", name)
 }
 
+// checkInGraph accepts an op that is a node of a graph, or is still being built.
+func checkInGraph(op ir.Op) error {
+	switch op.ParentOp().(type) {
+	case nil, *GraphOp:
+		return nil
+	}
+	return errors.New("it must stand directly in a tf_executor.graph")
+}
+
 // GraphOp holds the nodes of a graph, and yields the data that it fetches.
 type GraphOp struct {
 	ir.Operation
@@ -103,6 +112,8 @@ type FetchOp struct {
 const terminatorSyntax = "[[$operands : #types(operands)]] #attrs"
 
 var _ = ir.Define[FetchOp]("tf_executor.fetch", ir.Terminator).Syntax(terminatorSyntax)
+
+func (op *FetchOp) Verify() error { return checkInGraph(op) }
 
 // IslandOp is a node that runs ordinary ops in order, once its controls and all
 // the values that they use are ready.
@@ -167,6 +178,8 @@ func (op *IslandOp) Infer() ([]*ir.Type, error) {
 	return append(ir.TypesOf(yield.Operands), Control), areControls(op.Controls)
 }
 
+func (op *IslandOp) Verify() error { return checkInGraph(op) }
+
 // FitsSyntax implements [ir.SyntaxFitter].
 func (op *IslandOp) FitsSyntax() bool { return hasInferredTypes(op) }
 
@@ -177,3 +190,11 @@ type YieldOp struct {
 }
 
 var _ = ir.Define[YieldOp]("tf_executor.yield", ir.Terminator).Syntax(terminatorSyntax)
+
+func (op *YieldOp) Verify() error {
+	switch op.ParentOp().(type) {
+	case nil, *IslandOp, *scheduledOp:
+		return nil
+	}
+	return errors.New("it must end a tf_executor.island")
+}

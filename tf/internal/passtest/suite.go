@@ -1,6 +1,6 @@
-// Package passtest tests TensorFlow's passes: against the IR that TensorFlow gives, by
-// running programs before and after, and for the growth of their running time. It
-// imports the passes, so only external test packages can use it.
+// Package passtest tests TensorFlow's passes: against the IR that TensorFlow gives, and by
+// running programs before and after. It imports the passes, so only external test
+// packages can use it.
 package passtest
 
 import (

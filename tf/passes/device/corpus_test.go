@@ -11,7 +11,7 @@ func TestCorpus(t *testing.T) {
 		"tf-device-cluster-formation":        7,
 		"tf-tpu-cluster-formation":           7,
 		"tf-device-cluster-outlining":        6,
-		"tf-tpu-sharding-identification":     6,
+		"tf-tpu-sharding-identification":     7,
 		"tf-replicate-invariant-op-hoisting": 6,
 		"tf-replicate-to-island":             7,
 		"tf-parallel-execute-to-islands":     6,

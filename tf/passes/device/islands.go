@@ -53,20 +53,18 @@ func islandsIn(fn *ir.FuncOp) (islands []*tfexecutor.IslandOp) {
 // fork replaces islands whose one op runs several branches at once by an island for each branch.
 type fork struct {
 	*builder.Builder
-	form   Islands
-	prefix string // of the names of groups
-	groups int
+	form Islands
 	// unawaited has the controls that each graph's fetch is to gain.
 	unawaited map[ir.Op][]*ir.Value
 }
 
-func newFork(form Islands, prefix string) *fork {
-	return &fork{Builder: builder.New(nil), form: form, prefix: prefix, unawaited: map[ir.Op][]*ir.Value{}}
+func newFork(form Islands) *fork {
+	return &fork{Builder: builder.New(nil), form: form, unawaited: map[ir.Op][]*ir.Value{}}
 }
 
-// replace makes an island of each body, which ends in a tf_device.return. outputsOf returns
-// what stands for the old island's outputs.
-func (f *fork) replace(old *tfexecutor.IslandOp, bodies []*ir.Region, outputsOf func(branches []*tfexecutor.IslandOp) []*ir.Value) error {
+// replace makes an island of each body, which ends in a tf_device.return, as the branches
+// of the named group. outputsOf returns what stands for the old island's outputs.
+func (f *fork) replace(old *tfexecutor.IslandOp, group string, bodies []*ir.Region, outputsOf func(branches []*tfexecutor.IslandOp) []*ir.Value) error {
 	f.SetLoc(old.Loc())
 	branches := make([]*tfexecutor.IslandOp, len(bodies))
 	for i, body := range bodies {
@@ -92,7 +90,7 @@ func (f *fork) replace(old *tfexecutor.IslandOp, bodies []*ir.Region, outputsOf 
 	}
 	for i, branch := range branches {
 		if f.form == IslandPerOp {
-			if f.tag(branch, old.Wrapped(), i); branch.Yield().PrevOp() != nil {
+			if tag(branch, old.Wrapped(), fmt.Sprintf("%s:%d", group, i)); branch.Yield().PrevOp() != nil {
 				f.Fail(graph.SplitIsland(branch))
 			}
 		} else if ir.Unused(branch) {
@@ -101,14 +99,12 @@ func (f *fork) replace(old *tfexecutor.IslandOp, bodies []*ir.Region, outputsOf 
 		}
 	}
 	ir.Erase(old)
-	f.groups++
 	return f.Err()
 }
 
-// tag says that the ops of an island are the given branch of what group ran.
-func (f *fork) tag(island *tfexecutor.IslandOp, group ir.Op, branch int) {
-	name := fmt.Sprintf("%s%d:%d", f.prefix, f.groups, branch)
-	if outer := text(group, analysis.ParallelAttr); outer != "" {
+// tag says that the ops of an island are the named branch of what forked ran.
+func tag(island *tfexecutor.IslandOp, forked ir.Op, name string) {
+	if outer := text(forked, analysis.ParallelAttr); outer != "" {
 		name = outer + "," + name
 	}
 	for op := range island.Body.Entry().Ops() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"strconv"
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/ir"
@@ -25,7 +26,7 @@ var _ = registerWithIslands("give each replica an island", ReplicateToIsland)
 // whose copies would have more than [rewrite.MaxInlinedOps] ops.
 func ReplicateToIsland(form Islands) rewrite.Pass {
 	return rewrite.NewPass("tf-replicate-to-island", func(ctx context.Context, fn *ir.FuncOp) error {
-		f, collectives := newFork(form, "r"), newFinder(needsItsPeers)
+		f, collectives, groups := newFork(form), newFinder(needsItsPeers), 0
 		for _, island := range islandsIn(fn) {
 			replicate, ok := island.Wrapped().(*tfdevice.ReplicateOp)
 			if !ok {
@@ -34,9 +35,10 @@ func ReplicateToIsland(form Islands) rewrite.Pass {
 			if op := collectives.within(replicate); op != nil {
 				return ir.Errorf(op, "the op must run among its replicas, which islands are not")
 			}
-			if err := cmp.Or(ctx.Err(), forkReplicas(f, island, replicate)); err != nil {
+			if err := cmp.Or(ctx.Err(), forkReplicas(f, island, replicate, groups)); err != nil {
 				return err
 			}
+			groups++
 		}
 		return f.finish()
 	})
@@ -47,7 +49,7 @@ func needsItsPeers(op ir.Op) bool {
 	return isReplicaAware(op) && !resolved
 }
 
-func forkReplicas(f *fork, island *tfexecutor.IslandOp, replicate *tfdevice.ReplicateOp) error {
+func forkReplicas(f *fork, island *tfexecutor.IslandOp, replicate *tfdevice.ReplicateOp, group int) error {
 	copied := 0
 	for range ir.Walk(replicate) {
 		if copied += replicate.N; copied > rewrite.MaxInlinedOps {
@@ -70,7 +72,7 @@ func forkReplicas(f *fork, island *tfexecutor.IslandOp, replicate *tfdevice.Repl
 			}
 		}
 	}
-	return f.replace(island, bodies, func(replicas []*tfexecutor.IslandOp) (outputs []*ir.Value) {
+	return f.replace(island, "r"+strconv.Itoa(group), bodies, func(replicas []*tfexecutor.IslandOp) (outputs []*ir.Value) {
 		for i := range replicas[0].Outputs {
 			for _, replica := range replicas {
 				outputs = append(outputs, replica.Outputs[i])

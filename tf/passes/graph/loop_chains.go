@@ -2,6 +2,7 @@ package graph
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/tfir/tfir/tf/analysis"
@@ -40,7 +41,14 @@ func chainsOf(a *analysis.Analysis, graph *tfexecutor.GraphOp) (chains [][]*tfex
 	for i, island := range users {
 		byLeader[leader(used[i])] = append(byLeader[leader(used[i])], island)
 	}
-	for _, r := range slices.Sorted(maps.Keys(byLeader)) {
+	// TensorFlow numbers the resources that have no handle downwards from a large number.
+	rank := func(r analysis.Resource) int {
+		if a.HasHandle(r) {
+			return int(r)
+		}
+		return math.MaxInt - int(r)
+	}
+	for _, r := range slices.SortedFunc(maps.Keys(byLeader), func(r, s analysis.Resource) int { return rank(r) - rank(s) }) {
 		chains = append(chains, byLeader[r])
 	}
 	return chains, true

@@ -15,7 +15,7 @@ import (
 
 func TestMarkOps(t *testing.T) {
 	name := outside.MarkOps().Name()
-	passtest.Suite{MinRun: 8}.Corpus(t, name)
+	passtest.Suite{MinRun: 9}.Corpus(t, name)
 	passtest.Suite{MinRun: 2}.Dir(t, filepath.Join("testdata", name))
 }
 

@@ -2,11 +2,11 @@ package outside
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 )
 
 // mover takes the marked ops of one block to the host, group by group. A group shares
@@ -45,7 +45,7 @@ func (x *extractor) moveMarked(block *ir.Block, hostEnd ir.Op) {
 
 // staysOpen reports whether the group may go on beyond op.
 func (m *mover) staysOpen(op ir.Op, marked bool) bool {
-	for use := range usesIn(op) {
+	for use := range outline.Uses(op) {
 		if marked && isDynamic(use.Value()) {
 			return true
 		}
@@ -58,7 +58,7 @@ func (m *mover) staysOpen(op ir.Op, marked bool) bool {
 
 // add moves op into the group, and reports whether that is complete.
 func (m *mover) add(op ir.Op) (complete bool) {
-	for use := range usesIn(op) {
+	for use := range outline.Uses(op) {
 		if v := use.Value(); m.inGroup(v) && isDynamic(v) && !staysPut(v) {
 			m.awaited--
 		}
@@ -159,7 +159,7 @@ func (m *mover) inputs(ops []ir.Op, dynamic bool) (inputs []*ir.Value, uses []*i
 	seen := map[*ir.Value]bool{}
 	for _, op := range ops {
 		reuses := !dynamic && !hasDynamicResults(op)
-		for use := range usesIn(op) {
+		for use := range outline.Uses(op) {
 			v := use.Value()
 			if m.inGroup(v) || v.Block() == m.hostEnd.Block() || v.Block() == m.host.Entry() {
 				continue
@@ -223,27 +223,4 @@ func (m *mover) outsideUses(op ir.Op) (uses []*ir.Use) {
 	}
 	slices.SortFunc(uses, func(a, b *ir.Use) int { return cmp.Or(first[a.User()]-first[b.User()], a.Index()-b.Index()) })
 	return uses
-}
-
-// usesIn yields the operands of op and of all that is inside it, the latter first.
-func usesIn(op ir.Op) iter.Seq[*ir.Use] {
-	return func(yield func(*ir.Use) bool) { yieldUses(op, yield) }
-}
-
-func yieldUses(op ir.Op, yield func(*ir.Use) bool) bool {
-	for _, region := range op.AllRegions() {
-		for _, block := range region.Blocks() {
-			for inner := range block.Ops() {
-				if !yieldUses(inner, yield) {
-					return false
-				}
-			}
-		}
-	}
-	for i := range op.NumOperands() {
-		if !yield(op.UseAt(i)) {
-			return false
-		}
-	}
-	return true
 }

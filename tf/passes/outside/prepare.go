@@ -2,7 +2,6 @@ package outside
 
 import (
 	"context"
-	"strconv"
 
 	"golang.org/x/exp/slices"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/passes/canonical"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 )
 
 var _ = rewrite.Register(PrepareForExport(), "give shardings and host transfers the forms that a GraphDef holds")
@@ -78,7 +78,7 @@ func exportHostComputes(b *builder.Builder, module *ir.ModuleOp) {
 		}
 	}
 	slices.Reverse(ops)
-	name, suffix := shapeFunctionName, 0
+	clashes := 0
 	for _, op := range ops {
 		exported := &tf.XlaHostComputeOp{Inputs: op.Inputs}
 		if op.HostModule != "" {
@@ -87,10 +87,8 @@ func exportHostComputes(b *builder.Builder, module *ir.ModuleOp) {
 				b.Fail(ir.Errorf(op, "the shape function: %w", err))
 				return
 			}
-			for ; module.Top().Lookup(name) != nil; suffix++ {
-				name = shapeFunctionName + "_" + strconv.Itoa(suffix)
-			}
-			graph.Name, exported.ShapeGraph = name, ir.SymbolRef(name)
+			graph.Name = outline.FreeSymbol(module.Top(), shapeFunctionName, &clashes)
+			exported.ShapeGraph = ir.SymbolRef(graph.Name)
 			module.Top().Insert(graph, topOf(op, module).NextOp())
 		}
 		for _, v := range op.Outputs {

@@ -44,16 +44,21 @@ func extractionCase(t *testing.T, name string) *ir.ModuleOp {
 }
 
 func TestHalvesRunAfterLaterPasses(t *testing.T) {
+	const devices = `devices = {TPU_REPLICATED_CORE_0 = ["/device:TPU:0", "/device:TPU:2"], TPU_REPLICATED_CORE_1 = ["/device:TPU:1", "/device:TPU:3"]}`
 	for _, name := range []string{"nested", "nested_replicated", "dynamic", "mapped", "mapped_replicated"} {
 		for _, later := range []string{
 			"xla-legalize-tf-communication, xla-legalize-tf",
 			"xla-legalize-tf, xla-legalize-tf-communication",
 			"tf-region-control-flow-to-functional",
+			"tf-device-cluster-outlining",
+			"tf-functional-to-executor-conversion, tf-executor-break-up-islands, tf-replicate-to-island",
+			"tf-functional-to-executor-conversion, tf-executor-split-into-island-per-op, tf-replicate-to-island{legacy-graph-export=false}," +
+				"tf-parallel-execute-to-islands{legacy-graph-export=false}, tf-executor-update-control-dependencies",
 		} {
 			t.Run(name+"/"+later, func(t *testing.T) {
 				pipeline, err := rewrite.ParsePipeline(outside.Extract().Name() + "," + later)
 				require.NoError(t, err)
-				before := extractionCase(t, name)
+				before := rewritetest.Parse(t, strings.Replace(ir.Text(extractionCase(t, name)), "{n = 2", "{"+devices+", n = 2", 1))
 				passtest.Runner{}.SameBehaviour(t, before, rewritetest.Run(t, before, pipeline))
 			})
 		}

@@ -34,7 +34,7 @@ type Inference struct {
 	// MaxIterations bounds the sweeps over the module, after which the types are right
 	// but may not be the most specific. Zero means 10.
 	MaxIterations int
-	// Always makes it run on a module without tf.versions too, such as an imported model.
+	// Always makes it run on a module without tf.versions too.
 	Always bool
 }
 

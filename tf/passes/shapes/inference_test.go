@@ -1,8 +1,6 @@
 package shapes_test
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,7 +12,7 @@ import (
 	"github.com/tfir/tfir/tf/passes/shapes"
 )
 
-func TestCorpus(t *testing.T) { passtest.Suite{MinRun: 9}.Corpus(t, "tf-shape-inference") }
+func TestCorpus(t *testing.T) { passtest.Suite{MinRun: 10}.Corpus(t, "tf-shape-inference") }
 
 // The expected files are TensorFlow 2.19's.
 func TestGivesTensorFlowsIR(t *testing.T) {
@@ -63,40 +61,4 @@ func TestRecursionDoesNotNarrowAFunctionToItsOwnCall(t *testing.T) {
 		  return
 		}`)
 	rewritetest.SameIR(t, module, rewritetest.Run(t, module, shapes.Inference{Always: true}))
-}
-
-func BenchmarkScaling(b *testing.B) {
-	const types = "!t = tensor<*xf32>\n!x = tensor<?x4xf32>\n"
-	// Each pair of ops takes its operand from the pair that from names, and one op uses them all.
-	pairs := func(from func(i int) int) func(int) string {
-		return func(ops int) string {
-			var text, all strings.Builder
-			text.WriteString(types + `func.func @main(%x: !x) { %v0 = "tf.Neg"(%x) : (!x) -> !t` + "\n")
-			for i := 1; i <= ops/2; i++ {
-				fmt.Fprintf(&text, `%%p%[1]d = "tf.Pack"(%%v%[2]d) : (!t) -> !t
-					%%v%[1]d = "tf.Unpack"(%%p%[1]d) : (!t) -> !t
-				`, i, from(i))
-				fmt.Fprintf(&all, ", %%v%d", i)
-			}
-			return fmt.Sprintf("%s %%sum = \"tf.AddN\"(%%v0%s) : (!t%s) -> !t\nreturn\n}", &text, &all, strings.Repeat(", !t", ops/2))
-		}
-	}
-	calls := func(ops int) string {
-		var text strings.Builder
-		text.WriteString(types)
-		for i := range ops / 3 {
-			fmt.Fprintf(&text, `func.func private @f%d(%%x: !t) -> !t {
-				%%0 = "tf.PartitionedCall"(%%x) {f = @f%d} : (!t) -> !t
-				return %%0 : !t }
-			`, i, i+1)
-		}
-		return text.String() + fmt.Sprintf(`func.func private @f%d(%%x: !t) -> !t { return %%x : !t }
-			func.func @main(%%x: !x) -> !t {
-			%%0 = "tf.PartitionedCall"(%%x) {f = @f0} : (!x) -> !t
-			return %%0 : !t }`, ops/3)
-	}
-	pass := shapes.Inference{Always: true}
-	b.Run("deep", func(b *testing.B) { passtest.Scaling(b, pass, pairs(func(i int) int { return i - 1 })) })
-	b.Run("wide", func(b *testing.B) { passtest.Scaling(b, pass, pairs(func(int) int { return 0 })) })
-	b.Run("calls", func(b *testing.B) { passtest.Scaling(b, pass, calls) })
 }

@@ -28,13 +28,29 @@ func walkOutwards(regions []*ir.Region, yield func(ir.Op) bool) bool {
 	return true
 }
 
-// CapturingUses returns the uses in a region of values from outside it. Those in an op's
-// regions come before its own.
+// Uses yields the operands of all that is inside op, and then its own.
+func Uses(op ir.Op) iter.Seq[*ir.Use] {
+	return func(yield func(*ir.Use) bool) {
+		operands := func(user ir.Op) bool {
+			for i := range user.NumOperands() {
+				if !yield(user.UseAt(i)) {
+					return false
+				}
+			}
+			return true
+		}
+		_ = walkOutwards(op.AllRegions(), operands) && operands(op)
+	}
+}
+
+// CapturingUses returns the uses in a region of values from outside it, in the order of [Uses].
 func CapturingUses(region *ir.Region) (uses []*ir.Use) {
-	for op := range InnermostFirst(region) {
-		for i := range op.NumOperands() {
-			if !region.Contains(op.OperandAt(i).Block()) {
-				uses = append(uses, op.UseAt(i))
+	for _, block := range region.Blocks() {
+		for op := range block.Ops() {
+			for use := range Uses(op) {
+				if !region.Contains(use.Value().Block()) {
+					uses = append(uses, use)
+				}
 			}
 		}
 	}
