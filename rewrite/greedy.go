@@ -90,21 +90,40 @@ func (d *driver) run() error {
 		if err := d.sweep(); err != nil || d.changes == before {
 			return err
 		}
+		if d.HoistConstants && d.rw.newConstants {
+			continue
+		}
+		if settled, err := d.settled(); settled || err != nil {
+			return err
+		}
 	}
 	return d.diverged(d.root)
 }
 
+// settled visits the ops until one changes, and reports whether none did. That takes one
+// pass over memory, where a sweep takes two.
+func (d *driver) settled() (bool, error) {
+	defer d.rw.work.clear()
+	before := d.changes
+	for op := range ir.Walk(d.root) {
+		if op == d.root {
+			continue
+		}
+		if err := d.visit(op); err != nil || d.changes != before {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
 func (d *driver) sweep() error {
 	work := d.rw.work
-	if constants := work.fill(d.root); constants && d.HoistConstants {
-		hoistConstants(d.root)
+	if constants := work.fill(d.root); d.HoistConstants {
+		hoistConstants(d.root, constants)
 	}
+	d.rw.newConstants = false
 	reached, burst, limit := 0, maxBurst+burstPerOp*len(work.ops), 0
 	for op := work.pop(); op != nil; op = work.pop() {
-		if d.visits%visitsPerPoll == 0 && d.ctx.Err() != nil {
-			return d.ctx.Err()
-		}
-		d.visits++
 		queued := len(work.ops)
 		if reached < work.head {
 			reached, limit = work.head, d.fired+burst
@@ -147,6 +166,10 @@ func (d *driver) diverged(op ir.Op) error {
 var ErrNoFixedPoint = errors.New("the patterns do not converge")
 
 func (d *driver) visit(op ir.Op) error {
+	if d.visits%visitsPerPoll == 0 && d.ctx.Err() != nil {
+		return d.ctx.Err()
+	}
+	d.visits++
 	if ir.IsDead(op) {
 		d.record(Erased, op, nil)
 		return d.rw.Erase(op)

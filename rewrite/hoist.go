@@ -2,12 +2,19 @@ package rewrite
 
 import "github.com/tfir/tfir/ir"
 
-// hoistConstants moves the constants in each of op's regions to its start and merges
-// equal ones. They end up in the order that MLIR gives them.
-func hoistConstants(op ir.Op) {
-	for _, region := range op.AllRegions() {
-		h := hoister{entry: region.Entry()}
-		h.region(region)
+// hoistConstants moves each of the constants, which are in root and in program order, to the
+// start of its function and merges equal ones. They end up in the order that MLIR gives them.
+func hoistConstants(root ir.Op, constants []ir.Op) {
+	hoisters := map[*ir.Region]*hoister{}
+	for _, op := range constants {
+		region := op.Block().Region()
+		for region.ParentOp() != root && !keepsConstants(region.ParentOp()) {
+			region = region.ParentOp().Block().Region()
+		}
+		if hoisters[region] == nil {
+			hoisters[region] = &hoister{entry: region.Entry()}
+		}
+		hoisters[region].constant(op)
 	}
 }
 
@@ -17,21 +24,11 @@ type hoister struct {
 	last  ir.Op // of the constants at the start of entry
 }
 
-func (h *hoister) region(region *ir.Region) {
-	for _, block := range region.Blocks() {
-		for op := range block.Ops() {
-			switch _, constant := op.(ir.Constant); {
-			case constant:
-				h.constant(op)
-			case mayBeIsolated(op), op.Info().Has(ir.KeepsConstants):
-				hoistConstants(op)
-			default:
-				for _, inner := range op.AllRegions() {
-					h.region(inner)
-				}
-			}
-		}
-	}
+func keepsConstants(op ir.Op) bool { return mayBeIsolated(op) || op.Info().Has(ir.KeepsConstants) }
+
+func isConstantOp(op ir.Op) bool {
+	_, ok := op.(ir.Constant)
+	return ok
 }
 
 func (h *hoister) constant(op ir.Op) {

@@ -131,19 +131,27 @@ func markedNoInline(op ir.Op) bool {
 // recursiveSymbols returns the ops of top from which references lead back to
 // themselves. Any reference counts, since simplifying may turn it into a call.
 func recursiveSymbols(top *ir.Block) map[ir.Op]bool {
+	// Only an op that refers to others can be on a cycle, and most functions do not.
 	var ops []ir.Op
+	var targets [][]ir.Symbol
 	nodes, refs, recursive := map[ir.Op]simple.Node{}, simple.NewDirectedGraph(), map[ir.Op]bool{}
 	for op := range top.Ops() {
-		nodes[op], ops = simple.Node(len(ops)), append(ops, op)
-	}
-	for _, op := range ops {
+		var named []ir.Symbol
 		for inner := range ir.Walk(op) {
 			for ref := range ir.SymbolRefs(inner) {
-				if target := top.Lookup(string(ref)); target == op {
-					recursive[op] = true
-				} else if target != nil {
-					refs.SetEdge(simple.Edge{F: nodes[op], T: nodes[target]})
-				}
+				named = append(named, top.Lookup(string(ref)))
+			}
+		}
+		if named != nil {
+			nodes[op], ops, targets = simple.Node(len(ops)), append(ops, op), append(targets, named)
+		}
+	}
+	for from, op := range ops {
+		for _, target := range targets[from] {
+			if to, refers := nodes[target]; target == op {
+				recursive[op] = true
+			} else if refers {
+				refs.SetEdge(simple.Edge{F: simple.Node(from), T: to})
 			}
 		}
 	}

@@ -18,6 +18,8 @@ type Rewriter struct {
 	work    *worklist // nil if there is no driver
 	changed bool
 	reason  reason
+	// newConstants says that a constant was made or moved since the driver last hoisted.
+	newConstants bool
 }
 
 // reason is why a pattern declined. It is formatted only if somebody asks.
@@ -186,6 +188,7 @@ func (rw *Rewriter) revisitAll(op ir.Op) {
 	rw.changed = true
 	for inner := range ir.Walk(op) {
 		rw.work.push(inner)
+		rw.newConstants = rw.newConstants || isConstantOp(inner)
 	}
 }
 

@@ -11,14 +11,14 @@ type worklist struct {
 	head, tail int     // of the queue
 }
 
-// fill makes the queue of the empty list all that is inside root, and reports
-// whether there are constants among it.
-func (w *worklist) fill(root ir.Op) (constants bool) {
+// fill makes the queue of the empty list all that is inside root, and returns the
+// constants among it.
+func (w *worklist) fill(root ir.Op) (constants []ir.Op) {
 	w.ops = w.ops[:0]
 	for op := range ir.Walk(root) {
 		w.push(op)
-		if !constants && op.NumOperands() == 0 {
-			_, constants = op.(ir.Constant)
+		if op != root && isConstantOp(op) {
+			constants = append(constants, op)
 		}
 	}
 	w.head, w.tail = 0, len(w.ops)

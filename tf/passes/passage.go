@@ -15,23 +15,26 @@ type passage struct {
 
 // passageOf is for webs that have no arguments among their origins.
 func passageOf(webs []*web) passage {
-	p := passage{members: map[*ir.Value]bool{}}
-	blocks, ops, origins := map[*ir.Block]bool{}, map[ir.Op]bool{}, map[*ir.Value]bool{}
+	values := 0
+	for _, w := range webs {
+		values += len(w.values)
+	}
+	p := passage{members: make(map[*ir.Value]bool, values)}
+	blocks, ops := map[*ir.Block]bool{}, make(map[ir.Op]bool, values)
 	addOp := func(op ir.Op) {
 		if !ops[op] {
 			ops[op], p.ops = true, append(p.ops, op)
 		}
 	}
 	for _, w := range webs {
-		for _, v := range w.origins {
-			origins[v] = true
-		}
+		origins := w.origins // which are in the order of the values
 		for _, use := range w.handed {
 			addOp(use.User())
 		}
 		for _, v := range w.values {
 			switch p.members[v] = true; {
-			case origins[v]:
+			case len(origins) > 0 && origins[0] == v:
+				origins = origins[1:]
 			case v.Def() != nil:
 				addOp(v.Def())
 			case !blocks[v.Block()]:

@@ -20,9 +20,16 @@ type web struct {
 type tracer struct {
 	seen        map[*ir.Value]bool
 	invocations map[ir.Op]invocation
-	invokers    map[*ir.FuncOp][]invoker
-	closed      map[*ir.FuncOp]bool // the functions that have no other users
+	callers     map[*ir.FuncOp]callers
 }
+
+// callers is the invocations of one function.
+type callers struct {
+	invokers []invoker
+	unseen   int // how many of its users are not among those, or may be outside the module
+}
+
+func (c callers) closed() bool { return len(c.invokers) > 0 && c.unseen == 0 }
 
 // invoker is an invocation, and which of its functions is meant.
 type invoker struct {
@@ -36,9 +43,8 @@ func localTracer() *tracer { return &tracer{seen: map[*ir.Value]bool{}} }
 // moduleTracer returns a tracer that goes through the functions of invocations. For each
 // of those, open says whether there may be users outside the module.
 func moduleTracer(l *library, open func(invocation, *ir.FuncOp) bool) *tracer {
-	t := localTracer()
-	t.invocations, t.invokers, t.closed = map[ir.Op]invocation{}, map[*ir.FuncOp][]invoker{}, map[*ir.FuncOp]bool{}
-	known := map[*ir.FuncOp]int{}
+	n := len(l.references)
+	t := &tracer{make(map[*ir.Value]bool, n), make(map[ir.Op]invocation, n), make(map[*ir.FuncOp]callers, n)}
 	for op := range ir.Walk(l.module) {
 		in, ok := invocationOf(op)
 		if !ok {
@@ -46,13 +52,15 @@ func moduleTracer(l *library, open func(invocation, *ir.FuncOp) bool) *tracer {
 		}
 		t.invocations[op] = in
 		for k, fn := range in.functions {
-			if t.invokers[fn] = append(t.invokers[fn], invoker{in, k}); !open(in, fn) {
-				known[fn]++
+			c, seen := t.callers[fn]
+			if !seen {
+				c.unseen = l.timesNamed(fn)
 			}
+			if c.invokers = append(c.invokers, invoker{in, k}); !open(in, fn) {
+				c.unseen--
+			}
+			t.callers[fn] = c
 		}
-	}
-	for fn, n := range known {
-		t.closed[fn] = n == l.timesNamed(fn)
 	}
 	return t
 }
@@ -107,10 +115,11 @@ func (t *tracer) sources(v *ir.Value) (sources []*ir.Value, all bool) {
 		op = v.Block().ParentOp()
 	}
 	if fn, ok := op.(*ir.FuncOp); ok {
-		for _, in := range t.invokers[fn] {
+		c := t.callers[fn]
+		for _, in := range c.invokers {
 			sources = append(sources, in.op.OperandAt(in.first+i))
 		}
-		return sources, t.closed[fn]
+		return sources, c.closed()
 	}
 	switch in, invokes := t.invocations[op]; {
 	case invokes && in.loops():
@@ -148,12 +157,13 @@ func (t *tracer) receivers(use *ir.Use) (receivers []*ir.Value, all bool) {
 		receivers = tf.Carrier{Op: op.ParentOp(), Index: i}.Values()
 	case is[*ir.ReturnOp](op):
 		fn, _ := op.ParentOp().(*ir.FuncOp)
-		for _, in := range t.invokers[fn] {
+		c := t.callers[fn]
+		for _, in := range c.invokers {
 			if in.givesResults(in.k) {
 				receivers = append(receivers, in.op.ResultAt(i))
 			}
 		}
-		return receivers, t.closed[fn] && len(receivers) == len(t.invokers[fn])
+		return receivers, c.closed() && len(receivers) == len(c.invokers)
 	}
 	return receivers, receivers != nil
 }

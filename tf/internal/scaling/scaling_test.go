@@ -2,6 +2,7 @@
 package scaling_test
 
 import (
+	"flag"
 	"runtime"
 	"runtime/debug"
 	"strconv"
@@ -17,7 +18,10 @@ import (
 	"github.com/tfir/tfir/rewrite/rewritetest"
 )
 
-const smallOps, largeOps = 10_000, 100_000
+var smallOps = flag.Int("ops", 10_000, "the size of the small programs")
+
+// growth is how many times larger the large programs are.
+const growth = 10
 
 // workload is a pass, and a program for it that is mostly copies of one step.
 //
@@ -88,15 +92,17 @@ func BenchmarkScaling(b *testing.B) {
 	for _, w := range workloads {
 		w.each(func(name string, deep bool) {
 			b.Run(name, func(b *testing.B) {
-				small, large := w.ofSize(b, smallOps, deep), w.ofSize(b, largeOps, deep)
+				small, large := w.ofSize(b, *smallOps, deep), w.ofSize(b, *smallOps*growth, deep)
+				runtime.GC()
+				small, large = ir.Clone(small, nil), ir.Clone(large, nil) // or copies would fill the gaps that parsing left
 				smallTime, largeTime := time.Hour, time.Hour
 				for b.Loop() {
-					smallTime = min(smallTime, meanTime(b, w.pass, small, largeOps/smallOps))
+					smallTime = min(smallTime, meanTime(b, w.pass, small, growth))
 					largeTime = min(largeTime, meanTime(b, w.pass, large, 1))
 				}
 				b.ReportMetric(0, "ns/op") // which would count the copying
-				b.ReportMetric(smallTime.Seconds()*1000, "ms/10k")
-				b.ReportMetric(largeTime.Seconds()*1000, "ms/100k")
+				b.ReportMetric(smallTime.Seconds()*1000, "ms/small")
+				b.ReportMetric(largeTime.Seconds()*1000, "ms/large")
 				b.ReportMetric(float64(largeTime)/float64(smallTime), "ratio")
 			})
 		})
