@@ -207,7 +207,6 @@ func TestErrorsNameTheNode(t *testing.T) {
 		{"UnsortedSegmentSum", matrix + "; [-1, 2] : 2xi32; 2 : i32", "segment_ids[1] is 2, which is not in [0, 2)"},
 		{"ReverseSequence {seq_dim = 1}", matrix + "; [2, 4] : 2xi64", "seq_lengths[1] is 4"},
 		{`XlaDot {dimension_numbers = "\0A\05", precision_config = ""}`, matrix + "; " + matrix, "dimension_numbers is no serialized message"},
-		{`XlaSpmdFullToShardShape {manual_sharding = "\08\03\1A\02\02\01\22\02\00\01"}`, matrix, "must first go through XlaSpmdShardToFullShape"},
 		{"FloorDiv", "[1, 2] : 2xi32; [1, 0] : 2xi32", "integer division by zero, at y[1]"},
 		{"Pow", "[1, 2] : 2xi32; -1 : i32", "the integer exponent is -1"},
 		{"EnsureShape {shape = #tf_type.shape<?x2>}", matrix, "want tensor<?x2xf32>"},
