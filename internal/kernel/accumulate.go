@@ -32,6 +32,10 @@ func AddTimes[T anySum](sums []T, factor T, x []T) {
 		addScaled(singles, any(factor).(float32), any(x).([]float32))
 		return
 	}
+	if doubles, ok := any(sums).([]float64); ok && len(sums) >= longRow && factor != 0 {
+		blasRoutines.Daxpy(len(sums), any(factor).(float64), any(x).([]float64), 1, doubles, 1)
+		return
+	}
 	for i, v := range x[:len(sums)] {
 		sums[i] += factor * v
 	}

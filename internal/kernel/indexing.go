@@ -89,7 +89,7 @@ func fillOffsets(out []int, loops []loop, first int) {
 // placement says where each of some [Windows] lies.
 type placement struct {
 	count                       int
-	indicesLen                  int
+	indicesLen, operandLen      int
 	vectors, inStack, inOperand []loop // over the windows; the last reaches only a window's batch
 	entries                     []entry
 
@@ -106,7 +106,7 @@ type entry struct {
 // place finds the windows in a stack of the given strides. With sliced, one that extends
 // along an indexed dimension counts as its slices, which are each in range or out of it.
 func (w Windows) place(stackStrides []int, sliced bool) *placement {
-	p := &placement{indicesLen: w.Indices.Len(), entries: make([]entry, len(w.IndexedDims))}
+	p := &placement{indicesLen: w.Indices.Len(), operandLen: w.Operand.Len(), entries: make([]entry, len(w.IndexedDims))}
 	operandStrides, indexStrides := w.Operand.Strides(), append(w.Indices.Strides(), 0)
 	for i, d := range w.IndexedDims {
 		p.entries[i] = entry{offset: i * indexStrides[w.VectorDim], stride: operandStrides[d], last: w.Operand[d] - 1}

@@ -26,36 +26,45 @@ func FactorLU(t Threads, a *tensor.Tensor) LU {
 
 func factorLU[T double](t Threads, f LU, s batchShape, i int) {
 	a, swaps := matrixAt[T](f.Factors, i), item[int32](s, f.Swaps, i)
-	a.eliminate(t, swaps, 0, len(swaps))
+	room := make([]T, a.rows*min(narrowPanel, a.cols))
+	a.eliminate(t, swaps, room, 0, len(swaps))
 	if a.cols > a.rows {
 		a.catchUp(t, 0, a.rows, a.cols)
 	}
 }
 
 // eliminate factors the columns from first up to end, by halves, so that most of the work
-// is in products. It exchanges whole rows.
-func (a matrix[T]) eliminate(t Threads, swaps []int32, first, end int) {
+// is in products. It exchanges whole rows, and needs room for a narrow panel.
+func (a matrix[T]) eliminate(t Threads, swaps []int32, room []T, first, end int) {
 	if end-first > narrowPanel {
 		middle := first + roundUp((end-first)/2, narrowPanel)
-		a.eliminate(t, swaps, first, middle)
+		a.eliminate(t, swaps, room, first, middle)
 		a.catchUp(t, first, middle, end)
-		a.eliminate(t, swaps, middle, end)
+		a.eliminate(t, swaps, room, middle, end)
 		return
 	}
-	for k := first; k < end; k++ {
-		pivot := k + a.from(k, k).largestInFirstColumn()
-		swaps[k] = int32(pivot)
-		a.swapRows(k, pivot)
-		head, tail := a.row(k)[k], a.row(k)[k+1:end]
-		for i := k + 1; i < a.rows && head != 0; i++ {
-			row := a.row(i)[k:]
-			factor := row[0] / head
-			row[0], row = factor, row[1:][:len(tail)]
-			for j, x := range tail {
-				row[j] -= factor * x
-			}
+	// A narrow panel is factored as its transpose, whose rows are long.
+	place := a.block(first, first, a.rows-first, end-first)
+	panel := matrixIn(room, place.cols, place.rows)
+	panel.setAdjoint(place)
+	for k := range panel.rows {
+		column := panel.row(k)[k:]
+		pivot := k + largest(column)
+		swaps[first+k] = int32(first + pivot)
+		a.swapRows(first+k, first+pivot)
+		for j := range panel.rows {
+			row := panel.row(j)
+			row[k], row[pivot] = row[pivot], row[k]
+		}
+		if column[0] != 0 {
+			divide(column[1:], column[0])
+		}
+		for j := k + 1; j < panel.rows; j++ {
+			row := panel.row(j)[k:]
+			AddTimes(row[1:], -row[0], column[1:])
 		}
 	}
+	place.setAdjoint(panel)
 }
 
 // catchUp applies the elimination of the columns from first to middle to those from there to end.
@@ -82,8 +91,18 @@ func (f LU) Permutation() *tensor.Tensor {
 // Pivots returns the diagonal of each U, as complex numbers.
 func (f LU) Pivots() []complex128 {
 	s := batchShapeOf(f.Factors)
-	diagonals := read(f.Factors, window{0, []int{s.rows * s.cols, s.cols + 1}}, []int{s.batch.Len(), min(s.rows, s.cols)})
-	return tensor.Data[complex128](Convert(diagonals, tensor.C128))
+	return byKind(f.Factors, diagonals[float64], diagonals[complex128])(s, f.Factors)
+}
+
+func diagonals[T double](s batchShape, matrices *tensor.Tensor) []complex128 {
+	all := make([]complex128, 0, s.count()*min(s.rows, s.cols))
+	for i := range s.count() {
+		a := matrixAt[T](matrices, i)
+		for k := range min(s.rows, s.cols) {
+			all = append(all, asComplex(a.row(k)[k]))
+		}
+	}
+	return all
 }
 
 // LogDeterminant returns the determinant of each square matrix as a sign, which is
@@ -108,17 +127,5 @@ func (f LU) LogDeterminant() (sign, logarithm *tensor.Tensor) {
 
 // Solve returns the x for which A·x = b, in b's dtype. The matrices must be square.
 func (f LU) Solve(t Threads, b *tensor.Tensor) *tensor.Tensor {
-	s, x := batchShapeOf(b), copyInDoubles(b)
-	solve := byKind(b, solveLU[float64], solveLU[complex128])
-	s.each(t, s.rows*s.rows, s.cols, func(t Threads, i int) { solve(t, f, x, item[int32](s, f.Swaps, i), i) })
-	return Convert(x, b.DType())
-}
-
-func solveLU[T double](t Threads, f LU, b *tensor.Tensor, swaps []int32, i int) {
-	a, x := matrixAt[T](f.Factors, i), matrixAt[T](b, i)
-	for k, other := range swaps {
-		x.swapRows(k, int(other))
-	}
-	x.solve(t, a, Triangular{Lower: true, UnitDiagonal: true})
-	x.solve(t, a, Triangular{})
+	return substitute(t, f.Factors, b, f.Swaps, Triangular{Lower: true, UnitDiagonal: true}, Triangular{})
 }

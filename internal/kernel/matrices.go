@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/cmplx"
+	"sync"
 
 	"gonum.org/v1/gonum/blas/gonum"
 	lapack "gonum.org/v1/gonum/lapack/gonum"
@@ -67,10 +68,32 @@ func inDoubles(x *tensor.Tensor) *tensor.Tensor {
 
 // copyInDoubles is [inDoubles] that never returns x itself.
 func copyInDoubles(x *tensor.Tensor) *tensor.Tensor {
-	if wide := inDoubles(x); wide != x {
-		return wide
+	return copyAs(x, byKind(x, tensor.F64, tensor.C128))
+}
+
+// spareRoom holds the memory of [borrowDoubles]. What was used last is still in the cache.
+var spareRoom = sync.Pool{New: func() any { return new([]byte) }}
+
+// borrowDoubles is [copyInDoubles] for a copy that is not needed after release is called.
+func borrowDoubles(x *tensor.Tensor) (wide *tensor.Tensor, release func()) {
+	if x.DType().IsComplex() || x.Len() == 0 {
+		return copyInDoubles(x), func() {}
 	}
-	return x.Clone()
+	room, size := spareRoom.Get().(*[]byte), x.Len()*tensor.F64.Size()
+	if len(*room) < size {
+		*room = tensor.Zeros(tensor.F64, x.Len()).Bytes()
+	}
+	wide, _ = tensor.FromBytes(tensor.F64, (*room)[:size], x.Shape()...) // which fits
+	convert(spanOf(wide), spanOf(widen(x)))
+	return wide, func() { spareRoom.Put(room) }
+}
+
+// copyAs is [Convert] that never returns x itself.
+func copyAs(x *tensor.Tensor, dtype tensor.DType) *tensor.Tensor {
+	if x.DType() == dtype {
+		return x.Clone()
+	}
+	return Convert(x, dtype)
 }
 
 // zeros returns a tensor with the batch's dimensions and then the given ones.
@@ -132,12 +155,14 @@ func modulus[T double](x T) float64 {
 	return math.Abs(any(x).(float64))
 }
 
-func realPart[T double](x T) float64 {
+func asComplex[T double](x T) complex128 {
 	if z, ok := any(x).(complex128); ok {
-		return real(z)
+		return z
 	}
-	return any(x).(float64)
+	return complex(any(x).(float64), 0)
 }
+
+func realPart[T double](x T) float64 { return real(asComplex(x)) }
 
 func conjugate[T double](x T) T {
 	if z, ok := any(&x).(*complex128); ok {

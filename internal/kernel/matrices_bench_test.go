@@ -2,19 +2,26 @@ package kernel
 
 import (
 	"math/rand/v2"
+	"strconv"
 	"testing"
 
 	"github.com/tfir/tfir/tensor"
 )
 
 func BenchmarkFactorizations(b *testing.B) {
-	a := randomMatrices(rand.New(rand.NewPCG(1, 2)), tensor.F32, 200, 200)
+	for _, n := range []int{8, 200, 512} {
+		b.Run(strconv.Itoa(n), func(b *testing.B) { benchmarkFactorizations(b, n) })
+	}
+}
+
+func benchmarkFactorizations(b *testing.B, n int) {
+	a := randomMatrices(rand.New(rand.NewPCG(1, 2)), tensor.F32, n, n)
 	gram := multiplyMatrices(nil, Adjoint(a), a)
 	for name, factor := range map[string]func(){
 		"Cholesky": func() { Cholesky(nil, gram, true) },
 		"Solve":    func() { Triangular{Left: true, Lower: true}.Solve(nil, gram, a) },
 		"LU":       func() { FactorLU(nil, a) },
-		"QR":       func() { FactorQR(nil, a).Q(nil, 200) },
+		"QR":       func() { FactorQR(nil, a).Q(nil, n) },
 		"Eigen":    func() { HermitianEigen(nil, gram, true) },
 		"SVD":      func() { SVD(nil, a, ThinVectors) },
 	} {

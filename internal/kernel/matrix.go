@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/tfir/tfir/tensor"
@@ -45,11 +47,12 @@ func (a matrix[T]) firstColumn() []T {
 	return column
 }
 
-func (a matrix[T]) largestInFirstColumn() int {
-	if reals, ok := any(a.data).([]float64); ok {
-		return blasRoutines.Idamax(a.rows, reals, a.stride)
+// largest returns the place of the first of the largest magnitudes.
+func largest[T double](x []T) int {
+	if reals, ok := any(x).([]float64); ok {
+		return blasRoutines.Idamax(len(x), reals, 1)
 	}
-	return blasRoutines.Izamax(a.rows, any(a.data).([]complex128), a.stride)
+	return blasRoutines.Izamax(len(x), any(x).([]complex128), 1)
 }
 
 func (a matrix[T]) set(b matrix[T]) {
@@ -143,16 +146,32 @@ func (a matrix[T]) subtractProduct(t Threads, x, y matrix[T]) {
 	down, depth := ceilDiv(a.rows, height), evenly(y.rows, partLen/width&^3, 4)
 	cycles := float64(a.rows*a.cols) * float64(y.rows) / 3
 	t.Each(down*ceilDiv(a.cols, width), cycles, func(first, end int) {
-		var room [partLen]T
 		for point := first; point < end; point++ {
 			top, left := point%down*height, point/down*width
 			tile := a.block(top, left, min(height, a.rows-top), min(width, a.cols-left))
 			for at := 0; at < y.rows; at += depth {
-				part := y.block(at, left, min(depth, y.rows-at), tile.cols).copyIn(room[:])
+				part := y.block(at, left, min(depth, y.rows-at), tile.cols)
 				for i := range tile.rows {
 					part.subtractCombination(tile.row(i), x.row(top + i)[at:][:part.rows])
 				}
 			}
 		}
 	})
+}
+
+func divide[T double](values []T, divisor T) {
+	for i := range values {
+		values[i] /= divisor
+	}
+}
+
+// scaleDown is a quicker [divide] that may round twice, and so not make exactly 1 of the divisor.
+func scaleDown[T double](values []T, divisor T) {
+	if reals, ok := any(values).([]float64); ok && len(values) >= longRow {
+		if d := any(divisor).(float64); math.Abs(d) > 0x1p-1000 && math.Abs(d) < 0x1p1000 {
+			blasRoutines.Dscal(len(reals), 1/d, reals, 1)
+			return
+		}
+	}
+	divide(values, divisor)
 }

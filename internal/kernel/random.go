@@ -105,28 +105,44 @@ func threeFryRounds(x, y uint32, first, second int) (_, _ uint32) {
 // Philox generates with Philox-4×32, in 10 rounds. If the state has only the low
 // word of the counter, the key is its high word.
 func (t Threads) Philox(out *tensor.Tensor, state []uint64) {
-	s, n := Stream{state[0], state[1], state[2%len(state)]}, out.Len()*max(out.DType().Bits()/32, 1)
+	s, n := Stream{Key: state[0], Low: state[1], High: state[2%len(state)]}, out.Len()*max(out.DType().Bits()/32, 1)
 	storeLowBits(out, tensor.Data[uint32](draw(t, s, []int{n}, wordCycles, func(out []uint32, s Stream) { s.fill(out) })))
 	s = s.Skip(uint64(ceilDiv(n, 4)))
 	copy(state[1:], []uint64{s.Low, s.High})
 }
 
-// fill sets words, of which there are four for each block.
+// fill sets words, of which there are four for each block. It takes two blocks at a time,
+// since each round of one waits for the last round's products.
 func (s Stream) fill(words []uint32) {
-	for ; len(words) >= 4; words, s = words[4:], s.Skip(1) {
-		k0, k1 := uint32(s.Key), uint32(s.Key>>32)
-		a, b, c, d := uint32(s.Low), uint32(s.Low>>32), uint32(s.High), uint32(s.High>>32)
-		for range 5 {
-			a, b, c, d = philoxRound(a, b^k0, c, d^k1)
-			a, b, c, d = philoxRound(a, b^(k0+philoxStep0), c, d^(k1+philoxStep1))
-			k0, k1 = k0+philoxStep0+philoxStep0, k1+philoxStep1+philoxStep1
-		}
-		words[0], words[1], words[2], words[3] = a, b, c, d
+	var keys [10][2]uint32
+	for round := range uint32(len(keys)) {
+		keys[round] = [2]uint32{uint32(s.Key) + round*0x9E3779B9, uint32(s.Key>>32) + round*0xBB67AE85}
+	}
+	for at := 0; at < len(words); at += 4 {
+		block := words[at:][:4]
+		block[0], block[1], block[2], block[3] = uint32(s.Low), uint32(s.Low>>32), uint32(s.High), uint32(s.High>>32)
+		s = s.Skip(1 + s.gap)
+	}
+	for ; len(words) >= 8; words = words[8:] {
+		philox(&keys, (*[8]uint32)(words))
+	}
+	if len(words) > 0 {
+		var last [8]uint32
+		copy(last[:], words)
+		philox(&keys, &last)
+		copy(words, last[:])
 	}
 }
 
-// What each round of Philox adds to the halves of its key.
-const philoxStep0, philoxStep1 = 0x9E3779B9, 0xBB67AE85
+// philox turns two counters into their blocks.
+func philox(keys *[10][2]uint32, x *[8]uint32) {
+	a, b, c, d, e, f, g, h := x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]
+	for i := range keys {
+		a, b, c, d = philoxRound(a, b^keys[i][0], c, d^keys[i][1])
+		e, f, g, h = philoxRound(e, f^keys[i][0], g, h^keys[i][1])
+	}
+	x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7] = a, b, c, d, e, f, g, h
+}
 
 func philoxRound(a, b, c, d uint32) (_, _, _, _ uint32) {
 	first, second := uint64(a)*0xD2511F53, uint64(c)*0xCD9E8D57

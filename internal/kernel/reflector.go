@@ -31,7 +31,7 @@ func reflectorFor[T double](x []T) (reflector[T], float64) {
 		return h, length * tiny
 	}
 	beta := fromReal[T](length)
-	divide(x[1:], head-beta)
+	scaleDown(x[1:], head-beta)
 	x[0] = 1
 	return reflector[T]{x, (beta - head) / beta}, length
 }

@@ -11,12 +11,15 @@ import (
 
 // Stream is a place in the Philox-4×32 sequence of a key. Its methods draw numbers from
 // there on exactly as TensorFlow's CPU kernels do, and do not move it.
-type Stream struct{ Key, Low, High uint64 }
+type Stream struct {
+	Key, Low, High uint64
+	gap            uint64 // how many blocks are passed over after each that is drawn
+}
 
 // ScrambledStream returns the stream of TensorFlow's stateless ops for a seed.
 func ScrambledStream(seed, seed2 uint64) Stream {
 	var mix [4]uint32
-	Stream{0x02461e29_3ec8f720, seed, seed2}.fill(mix[:])
+	Stream{Key: 0x02461e29_3ec8f720, Low: seed, High: seed2}.fill(mix[:])
 	return Stream{Key: joinWords(mix[0], mix[1]), High: joinWords(mix[2], mix[3])}
 }
 
@@ -25,7 +28,7 @@ func joinWords(low, high uint32) uint64 { return uint64(high)<<32 | uint64(low) 
 // Skip returns the stream that begins n blocks of four words later.
 func (s Stream) Skip(n uint64) Stream {
 	low, carry := bits.Add64(s.Low, n, 0)
-	return Stream{s.Key, low, s.High + carry}
+	return Stream{s.Key, low, s.High + carry, s.gap}
 }
 
 // wordCycles is about what one word of a stream costs.
@@ -42,7 +45,7 @@ func draw[T tensor.Element](t Threads, s Stream, dims []int, cycles float64, fil
 	values := make([]T, roundUp(n, perBlock[T]()))
 	t.Each(ceilDiv(n, partLen), cycles*float64(n), func(first, end int) {
 		for at := first * partLen; at < end*partLen; at += partLen {
-			fill(values[at:min(at+partLen, len(values))], s.Skip(uint64(at/perBlock[T]())))
+			fill(values[at:min(at+partLen, len(values))], s.Skip(uint64(at/perBlock[T]())*(1+s.gap)))
 		}
 	})
 	return tensor.Of(values[:n], dims...)
@@ -141,15 +144,15 @@ func (s Stream) Categorical(t Threads, logits *tensor.Tensor, n int) *tensor.Ten
 // accumulateOdds sets sums to the running sums of the relative odds of logits.
 func accumulateOdds[T float](sums []float64, logits []T) {
 	const negligible = -512
-	largest, sum := T(math.Inf(-1)), 0.0
+	top, sum := T(math.Inf(-1)), 0.0
 	for _, x := range logits {
-		if x > largest && x*0 == 0 {
-			largest = x
+		if x > top && x*0 == 0 {
+			top = x
 		}
 	}
 	sums = sums[:len(logits)]
 	for i, x := range logits {
-		if below := float64(x) - float64(largest); below > negligible && below <= 0 {
+		if below := float64(x) - float64(top); below > negligible && below <= 0 {
 			sum += nearExp(below * (powerSteps / math.Ln2))
 		}
 		sums[i] = sum

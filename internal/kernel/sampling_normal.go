@@ -32,10 +32,14 @@ func fillNormalDoubles(out []float64, s Stream) {
 // branches cannot be predicted for random operands.
 func fillNormalSingles(out []float32, s Stream) {
 	fillFractions(out, s, 23)
-	for tables := normalTables(); len(out) >= 2; out = out[2:] {
-		radius := math.Sqrt(-2 * tables.log(float64(out[0])))
-		z := tables.turn(float64(float32(2 * math.Pi * float64(out[1]))))
-		out[0], out[1] = float32(z.im*radius), float32(z.re*radius)
+	tables, pairs := normalTables(), sliceAt[[2]float32](address(&out[0]), len(out)/2)
+	for i := range pairs { // in two short loops, of which the processor overlaps more turns
+		pairs[i][0] = float32(-2 * tables.log(float64(pairs[i][0])))
+	}
+	for i := range pairs {
+		radius := float64(float32(math.Sqrt(float64(pairs[i][0]))))
+		z := tables.turn(float64(float32(2 * math.Pi * float64(pairs[i][1]))))
+		pairs[i][0], pairs[i][1] = float32(z.im*radius), float32(z.re*radius)
 	}
 }
 
@@ -77,25 +81,37 @@ func (t *polarTables) turn(angle float64) phasor[float64] {
 // TruncatedNormal returns standard normal floats of a magnitude below 2. Each group that
 // one block would give otherwise has 64 blocks for each number to itself.
 func (s Stream) TruncatedNormal(t Threads, dtype tensor.DType, dims []int) *tensor.Tensor {
-	return s.floats(t, dtype, dims, 2*normalCycles, truncating(s, fillNormalSingles), truncating(s, fillNormalDoubles))
+	const blocksPerNumber = 64
+	s.gap = uint64(128/max(dtype.Bits(), 32))*blocksPerNumber - 1
+	return s.floats(t, dtype, dims, 2*normalCycles, truncating(fillNormalSingles), truncating(fillNormalDoubles))
 }
 
-// truncating returns what fills a part of the numbers of a stream that begins at start.
-func truncating[T float](start Stream, fillNormals func([]T, Stream)) func([]T, Stream) {
-	const blocksPerNumber = 64
-	group := perBlock[T]()
+// truncating draws the first block of each group, which is enough for most, and then
+// more for each that needs them.
+func truncating[T float](fillNormals func([]T, Stream)) func([]T, Stream) {
 	return func(out []T, s Stream) {
-		stride, tried := uint64(group*blocksPerNumber), make([]T, group)
-		for own := start.Skip((s.Low - start.Low) * stride); len(out) > 0; own, out = own.Skip(stride), out[group:] {
-			for next, found := own, 0; found < group; next = next.Skip(1) {
-				fillNormals(tried, next)
-				for _, x := range tried {
-					if found < group && math.Abs(float64(x)) < 2 {
-						out[found] = x
-						found++
-					}
-				}
+		fillNormals(out, s)
+		group := perBlock[T]()
+		more := make([]T, group)
+		for own := s; len(out) > 0; own, out = own.Skip(1+s.gap), out[group:] {
+			found := keepSmall(out[:group], out[:group])
+			for next := own.Skip(1); found < group; next = next.Skip(1) {
+				fillNormals(more, next)
+				found += keepSmall(out[found:group], more)
 			}
 		}
 	}
+}
+
+// keepSmall copies the numbers of a magnitude below 2, while there is room, and counts them.
+func keepSmall[T float](out, x []T) (n int) {
+	for _, v := range x {
+		if n == len(out) {
+			break
+		}
+		if out[n] = v; v*v < 4 {
+			n++
+		}
+	}
+	return n
 }

@@ -84,7 +84,11 @@ func (w Windows) locator() locator {
 
 func locateWithin[I int32 | int64](p *placement, block *windowBlock, indices address, first, low, high int) (inOperand, inStack []int) {
 	const dropped = math.MinInt / 2 // which stays negative, whatever other entries add
-	vectors, inStack, inOperand := block.begin(p, first, min(windowBlockLen, p.count-first))
+	n := min(windowBlockLen, p.count-first)
+	if p.isList() {
+		return locateListed(block, sliceAt[I](indices, p.indicesLen)[first:][:n], first, p.inStack[0].from, p.entries[0].stride, low, high)
+	}
+	vectors, inStack, inOperand := block.begin(p, first, n)
 	inStack, inOperand, shifts := inStack[:len(vectors)], inOperand[:len(vectors)], block.shifts[:len(vectors)]
 	for _, e := range p.entries {
 		if clear(shifts); e.shifts != nil {
@@ -107,6 +111,24 @@ func locateWithin[I int32 | int64](p *placement, block *windowBlock, indices add
 		}
 	}
 	return inOperand[:kept], inStack[:kept]
+}
+
+// isList reports whether the indices just name one row for each of evenly spaced windows.
+func (p *placement) isList() bool {
+	return len(p.entries) == 1 && p.entries[0].shifts == nil && p.entries[0].stride*(p.entries[0].last+1) == p.operandLen &&
+		len(p.inStack) == 1 && len(p.inOperand) == 1 && p.inOperand[0].from == 0
+}
+
+// locateListed is [locateWithin] in one pass.
+func locateListed[I int32 | int64](block *windowBlock, rows []I, first, step, stride, low, high int) (inOperand, inStack []int) {
+	kept, from, top, height := uint(0), first*step, int64(low/stride), uint64((high-low)/stride)
+	for _, row := range rows {
+		block.inOperand[kept%windowBlockLen], block.inStack[kept%windowBlockLen] = int(row)*stride, from
+		if from += step; uint64(int64(row)-top) < height {
+			kept++
+		}
+	}
+	return block.inOperand[:kept], block.inStack[:kept]
 }
 
 // updater returns [moveEach], or its like that combines.

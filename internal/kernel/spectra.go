@@ -13,8 +13,10 @@ import (
 // asked the eigenvectors as columns, in double precision. It reads only the lower
 // triangle. The results for a matrix that is not finite are NaN.
 func HermitianEigen(t Threads, a *tensor.Tensor, withVectors bool) (values, vectors *tensor.Tensor) {
+	wide, release := borrowDoubles(a)
+	defer release()
 	s := batchShapeOf(a)
-	p := spectrum{s: s, a: copyInDoubles(a), values: s.zeros(tensor.F64, s.rows)}
+	p := spectrum{s: s, a: wide, values: s.zeros(tensor.F64, s.rows)}
 	if withVectors {
 		p.bases = []*tensor.Tensor{zerosLike(a, p.a.DType())}
 		vectors = p.bases[0]
@@ -67,7 +69,9 @@ func SVD(t Threads, a *tensor.Tensor, want SingularVectors) (values, u, v *tenso
 		values, v, u = SVD(t, Adjoint(a), want)
 		return values, u, v
 	}
-	p := spectrum{s: s, a: copyInDoubles(a), values: s.zeros(tensor.F64, n)}
+	wide, release := borrowDoubles(a)
+	defer release()
+	p := spectrum{s: s, a: wide, values: s.zeros(tensor.F64, n)}
 	if want != NoVectors {
 		cols := map[SingularVectors]int{ThinVectors: n, FullVectors: m}[want]
 		u, v = Identity(p.a.DType(), joined(s.batch, []int{m, cols})...), s.zeros(p.a.DType(), n, n)

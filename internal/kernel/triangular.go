@@ -9,10 +9,11 @@ import (
 // Cholesky returns the triangular factor of each matrix in the last two dimensions,
 // with zeros in the other triangle. Where there is no factor, the triangle is NaN.
 func Cholesky(t Threads, a *tensor.Tensor, lower bool) *tensor.Tensor {
-	s, out := batchShapeOf(a), copyInDoubles(a)
-	factor := byKind(a, cholesky[float64], cholesky[complex128])
+	out, release := borrowDoubles(a)
+	defer release()
+	s, factor := batchShapeOf(a), byKind(a, cholesky[float64], cholesky[complex128])
 	s.each(t, 20+s.rows/8, s.rows*s.rows, func(t Threads, i int) { factor(t, out, i, lower) })
-	return Convert(out, a.DType())
+	return copyAs(out, a.DType())
 }
 
 func cholesky[T double](t Threads, matrices *tensor.Tensor, i int, lower bool) {
@@ -47,7 +48,7 @@ func (a matrix[T]) factorHermitian(t Threads) bool {
 				return false
 			}
 			row[0] = fromReal[T](root)
-			divide(row[1:], row[0])
+			scaleDown(row[1:], row[0])
 			for j := k + 1; j < first+height; j++ {
 				a.row(j)[k] = conjugate(a.row(k)[j])
 			}
@@ -74,14 +75,47 @@ func (form Triangular) Solve(t Threads, a, b *tensor.Tensor) *tensor.Tensor {
 	if transposed {
 		a, form.Lower = transposeMatrices(a), !form.Lower
 	}
-	s, x, wide := batchShapeOf(b), copyInDoubles(b), inDoubles(a)
-	solve := byKind(b, solveTriangular[float64], solveTriangular[complex128])
-	s.each(t, s.rows*s.rows/2, s.cols, func(t Threads, i int) { solve(t, form, wide, x, i) })
-	return Convert(x, b.DType())
+	wide, release := borrowDoubles(a)
+	defer release()
+	return substitute(t, wide, b, nil, form)
 }
 
-func solveTriangular[T double](t Threads, form Triangular, a, x *tensor.Tensor, i int) {
-	matrixAt[T](x, i).solve(t, matrixAt[T](a, i), form)
+// substitute returns b solved for some triangles of a in turn, after any exchanges of its rows.
+func substitute(t Threads, a, b, swaps *tensor.Tensor, forms ...Triangular) *tensor.Tensor {
+	x, release := borrowDoubles(b)
+	defer release()
+	s, solve := batchShapeOf(b), byKind(b, substituteOne[float64], substituteOne[complex128])
+	s.each(t, s.rows*s.rows/2, s.cols, func(t Threads, i int) {
+		var own []int32
+		if swaps != nil {
+			own = item[int32](s, swaps, i)
+		}
+		solve(t, a, x, i, own, forms)
+	})
+	return copyAs(x, b.DType())
+}
+
+// substituteOne lets the threads share strips of columns, if there are several.
+func substituteOne[T double](t Threads, triangles, b *tensor.Tensor, i int, swaps []int32, forms []Triangular) {
+	a, x := matrixAt[T](triangles, i), matrixAt[T](b, i)
+	solve := func(t Threads, strip matrix[T]) {
+		for k, other := range swaps {
+			strip.swapRows(k, int(other))
+		}
+		for _, form := range forms {
+			strip.solve(t, a, form)
+		}
+	}
+	width := evenly(x.cols, 4*panelWidth, 8)
+	if width == x.cols {
+		solve(t, x)
+		return
+	}
+	t.Each(ceilDiv(x.cols, width), float64(len(a.data))*float64(x.cols)/4, func(first, end int) {
+		for left := first * width; left < min(end*width, x.cols); left += width {
+			solve(nil, x.block(0, left, x.rows, min(width, x.cols-left)))
+		}
+	})
 }
 
 // solve sets a to the inverse of a triangle times a. Of the form, it heeds only how that is stored.
@@ -107,13 +141,8 @@ func (a matrix[T]) solve(t Threads, triangle matrix[T], form Triangular) {
 		}
 		a.block(first, 0, solved, a.cols).subtractCombination(a.row(i), triangle.row(i)[first:][:solved])
 		if !form.UnitDiagonal {
-			divide(a.row(i), triangle.row(i)[i])
+			scaleDown(a.row(i), triangle.row(i)[i])
 		}
 	}
 }
 
-func divide[T double](values []T, divisor T) {
-	for i := range values {
-		values[i] /= divisor
-	}
-}
