@@ -145,4 +145,3 @@ func (a matrix[T]) solve(t Threads, triangle matrix[T], form Triangular) {
 		}
 	}
 }
-
