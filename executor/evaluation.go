@@ -79,25 +79,25 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 	return ctx.Err()
 }
 
-// routine is the action that runs a [fuse.Routine].
-type routine struct {
-	op      fuse.Routine
+// serial is the action that runs a [fuse.Serial].
+type serial struct {
+	op      fuse.Serial
 	buffers []operand
 }
 
-func (p *planner) addRoutine(op fuse.Routine) {
+func (p *planner) addSerial(op fuse.Serial) {
 	for _, v := range op.AllResults() {
 		p.reserve(v)
 	}
 	out, in := p.operandsOf(op.AllResults()), p.operandsOf(op.AllOperands())
-	r := &routine{op, append(out, in...)}
-	p.steps = append(p.steps, step{action: r, op: op, writes: slotsOf(out), reads: slotsOf(in)})
-	p.maxBuffers = max(p.maxBuffers, len(r.buffers))
+	s := &serial{op, append(out, in...)}
+	p.steps = append(p.steps, step{action: s, op: op, writes: slotsOf(out), reads: slotsOf(in)})
+	p.maxBuffers = max(p.maxBuffers, len(s.buffers))
 }
 
-func (r *routine) run(_ context.Context, f *frame) error {
-	for i, o := range r.buffers {
+func (s *serial) run(_ context.Context, f *frame) error {
+	for i, o := range s.buffers {
 		f.elements[i] = f.bytes(o)
 	}
-	return r.op.Run(f.elements)
+	return s.op.Run(f.elements)
 }

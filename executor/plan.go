@@ -81,7 +81,7 @@ type step struct {
 	flops, bytes  int64
 }
 
-// action is a [launch], a [routine], a [staticLoop], a [staticBranch] or an [evaluation].
+// action is a [launch], a [serial], a [staticLoop], a [staticBranch] or an [evaluation].
 type action interface {
 	run(ctx context.Context, f *frame) error
 }
@@ -187,8 +187,8 @@ func (p *planner) add(s fuse.Step) error {
 			return err
 		}
 	}
-	if routine, ok := s.Op.(fuse.Routine); ok {
-		p.addRoutine(routine)
+	if op, ok := s.Op.(fuse.Serial); ok {
+		p.addSerial(op)
 		return nil
 	}
 	// A region that does not compile is an error only if it runs, which Eval finds out.

@@ -25,7 +25,18 @@ func routinesOnly(t *testing.T, dtype tensor.DType, dims []int) *ir.FuncOp {
 		y := mhlo.Multiply(b, mhlo.Subtract(b, x, mhlo.BroadcastLike(b, rows, x, 0, 1)), mhlo.BroadcastLike(b, columns, x, 2))
 		y = mhlo.Select(b, mhlo.Compare(b, y, x, mhlo.GE), mhlo.Abs(b, y), mhlo.Maximum(b, mhlo.Reverse(b, x, 1), mhlo.FullLike(b, x, 0)))
 		turned := mhlo.Transpose(b, x, 0, 2, 1)
+		spectrum := mhlo.FFT(b, mhlo.Convert(b, x, tensor.F32), mhlo.FFTReal, dims[1:]...)
+		power := mhlo.Add(b, mhlo.Multiply(b, spectrum, spectrum), mhlo.Convert(b, mhlo.Imag(b, spectrum), tensor.C64))
+		slice := mhlo.Gather(b, y, i, mhlo.GatherDimensionNumbers{
+			OffsetDims: []int{0, 1}, CollapsedSliceDims: []int{1}, StartIndexMap: []int{1},
+		}, []int{dims[0], 1, dims[2]})
+		row := mhlo.ScatterDimensionNumbers{UpdateWindowDims: []int{0, 1}, InsertedWindowDims: []int{1}, ScatterDimsToOperandDims: []int{1}}
+		zero := mhlo.Full(b, ir.Tensor(dtype), 0)
 		return []*ir.Value{
+			mhlo.Abs(b, power), mhlo.FFT(b, power, mhlo.FFTInverseReal, dims[1:]...),
+			mhlo.Scatter(b, mhlo.Negate(b, x), i, slice, row, mhlo.Add), mhlo.Scatter(b, mhlo.FullLike(b, x, 1), i, slice, row, mhlo.Overwrite),
+			mhlo.Pad(b, x, zero, []int{0, 2, -1}, []int{1, 0, 3}, []int{0, 1, 0}),
+			mhlo.ReduceWindow(b, x, zero, mhlo.Add, []int{1, 1, dims[2]}, nil, [][2]int{{}, {}, {dims[2] - 1, 0}}),
 			y, mhlo.Convert(b, mhlo.Negate(b, turned), tensor.I8), mhlo.MatMul(b, x, turned), mhlo.Concatenate(b, 1, x, y),
 			mhlo.ReduceWindow(b, x, mhlo.Lowest(b, dtype), mhlo.Maximum, []int{2, 2, 1}, []int{1, 2, 1}, nil),
 			mhlo.DynamicUpdateSlice(b, mhlo.Add(b, x, x), mhlo.DynamicSlice(b, y, []*ir.Value{i, i, i}, []int{1, 2, 2}), i, i, i),

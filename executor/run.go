@@ -24,7 +24,7 @@ type frame struct {
 	addresses []unsafe.Pointer // by slot
 	charged   []int64          // by slot: the bytes taken from the budget for an evaluated result
 	buffers   []unsafe.Pointer // of the kernel that is running
-	elements  [][]byte         // of the routine that is running
+	elements  [][]byte         // of the serial op that is running
 	inner     []*frame         // for the plan's inner ones, once they have run
 	timings   []timing         // by step, while a profile is taken
 	borrowed  []int            // the slots that refer to memory which is not the plan's

@@ -32,7 +32,7 @@ type assumeOp struct {
 
 var _ = ir.Define[assumeOp]("executor.assume")
 
-// Run implements [fuse.Routine].
+// Run implements [fuse.Serial].
 func (*assumeOp) Run(buffers [][]byte) error {
 	if buffers[0][0] == 0 {
 		return ErrAssumption

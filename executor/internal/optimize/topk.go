@@ -15,13 +15,13 @@ import (
 // topKByBlocks has kernels turn the elements into integer keys, as the epilogue of whatever
 // makes them, and find the largest key of each block. Only the best blocks are then searched.
 func topKByBlocks(op *mhlo.TopKOp, rw *rewrite.Rewriter) error {
-	const longestBlock, shortestBlock, blocksForEach, longestHeap = 256, 16, 4, 32
+	const longestBlock, shortestBlock, blocksForEach = 256, 16, 4
 	b, t := rw.Builder, op.Operand.Type()
 	if !fuse.HasNativeOperands(op) || t.DType() != tensor.F32 && t.DType() != tensor.I32 || op.K == 0 {
 		return rw.Skip("it has no native code")
 	}
-	if op.K >= longestHeap && 2*op.K > t.Dim(t.Rank()-1) {
-		return rw.Skip("sorting does less work")
+	if isBatchOfSorts(op) {
+		return rw.Skip("Eval sorts by radix, and shares the rows among threads")
 	}
 	// These turn the bits of elements into keys, and each is its own inverse.
 	signed := func(x *ir.Value) *ir.Value {
@@ -49,6 +49,14 @@ func topKByBlocks(op *mhlo.TopKOp, rw *rewrite.Rewriter) error {
 	return rw.Replace(op, mhlo.BitcastConvert(b, signed(directed(best.Best)), t.DType()), best.Places)
 }
 
+// isBatchOfSorts reports whether op keeps most of each of many rows, so that no block can be left out.
+func isBatchOfSorts(op *mhlo.TopKOp) bool {
+	const leastKept, leastRows = 32, 8
+	t := op.Operand.Type()
+	n := t.Dim(t.Rank() - 1)
+	return op.K >= leastKept && 2*op.K > n && t.Len()/n >= leastRows
+}
+
 // bestOp finds the largest i32 keys in each row, best first, and their places. Ties keep
 // their order. Maxima has the largest of each whole block of a row.
 type bestOp struct {
@@ -69,7 +77,7 @@ func (op *bestOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error)
 	return []*tensor.Tensor{best, places}, op.Run([][]byte{best.Bytes(), places.Bytes(), in[0].Bytes(), in[1].Bytes()})
 }
 
-// Run implements [fuse.Routine].
+// Run implements [fuse.Serial].
 func (op *bestOp) Run(buffers [][]byte) error {
 	best, places, keys, maxima := words(buffers[0]), words(buffers[1]), words(buffers[2]), words(buffers[3])
 	rows, n := op.Keys.Type().Dim(0), op.Keys.Type().Dim(1)
