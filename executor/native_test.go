@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -67,6 +68,23 @@ func TestRandomProgramsComputeWhatTheirOpsMean(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			fn, args, err := randomProgram(seed)
 			require.NoError(t, err)
+			requireAsInterpreted(t, fn, 0, args...)
+		})
+	}
+}
+
+func TestRandomProgramsOnNaNAndInfinities(t *testing.T) {
+	specials := []float32{float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1))}
+	for seed := *firstSeed; seed < *firstSeed+*programs/3; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			fn, args, err := randomProgram(seed + 1<<32)
+			require.NoError(t, err)
+			random := rand.New(rand.NewPCG(seed, 2))
+			for _, x := range args {
+				if data, err := tensor.As[float32](x); err == nil && len(data) > 0 {
+					data[random.IntN(len(data))] = specials[random.IntN(len(specials))]
+				}
+			}
 			requireAsInterpreted(t, fn, 0, args...)
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -86,9 +87,15 @@ func readFile[T any](name string, read func(*os.File, int64) (T, error)) (conten
 // Write writes the arrays as numpy.savez does. Strings become byte arrays, from
 // which NumPy drops trailing NULs. Types that NumPy lacks are widened: bfloat16
 // and smaller floats to float32, narrow integers to a byte.
+//
+// A name is refused if it has a NUL, at which NumPy would cut it, or if it is a path that
+// would lead a program that unpacks the archive out of its folder.
 func Write(w io.Writer, arrays map[string]*tensor.Tensor) error {
 	archive := zip.NewWriter(w)
 	for _, name := range slices.Sorted(maps.Keys(arrays)) {
+		if isUnsafe(name) {
+			return fmt.Errorf("array %q: the name is not safe in a zip archive", name)
+		}
 		member, err := archive.CreateHeader(&zip.FileHeader{Name: name + memberSuffix, Method: zip.Store})
 		if err == nil {
 			err = writeArray(member, arrays[name])
@@ -99,3 +106,8 @@ func Write(w io.Writer, arrays map[string]*tensor.Tensor) error {
 	}
 	return archive.Close()
 }
+
+// escapes matches an absolute path of any system, and one with a step to the parent folder.
+var escapes = regexp.MustCompile(`^([A-Za-z]:)?[/\\]|(^|[/\\])\.\.[/\\]`)
+
+func isUnsafe(name string) bool { return strings.Contains(name, "\x00") || escapes.MatchString(name) }

@@ -130,3 +130,11 @@ func TestDamageNeverChangesAValue(t *testing.T) {
 		}
 	}
 }
+
+func TestNoNameLeadsOutOfTheArchive(t *testing.T) {
+	for _, name := range []string{"../x", "a/../../x", `..\x`, "/etc/x", `C:\x`, "x\x00y"} {
+		err := npz.Write(&bytes.Buffer{}, map[string]*tensor.Tensor{name: tensor.Scalar(1.0)})
+		require.ErrorContains(t, err, "not safe", name)
+	}
+	written(t, map[string]*tensor.Tensor{"x:1": tensor.Scalar(1.0), "a..b/c": tensor.Scalar(1.0)})
+}

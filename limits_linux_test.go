@@ -1,0 +1,99 @@
+package tfir_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir"
+	"github.com/tfir/tfir/tensor"
+)
+
+// confine runs the test again in a process with 4 GiB of address space and a minute of
+// time. It reports whether this is that process.
+func confine(t *testing.T) bool {
+	const mark = "TFIR_TEST_CONFINED"
+	if os.Getenv(mark) != "" {
+		return true
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector needs terabytes of address space")
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	child := exec.CommandContext(ctx, "sh", "-c", `ulimit -v 4194304 && exec "$@"`, "sh", os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), mark+"=1")
+	output, err := child.CombinedOutput()
+	require.NoError(t, err, "%.8000s", output)
+	return false
+}
+
+// greedyModels are small files, by name, that ask for too much. Each takes an f32 scalar, or nothing.
+func greedyModels() map[string]string {
+	const deep, f32, tera = 100_000, "tensor<f32>", "tensor<500000x500000xf32>"
+	nested := func(open, core, end string) string {
+		return strings.Repeat(open, deep) + core + strings.Repeat(end, deep)
+	}
+	spread := func(t string) string {
+		return "%y = stablehlo.broadcast_in_dim %x, dims = [] : (tensor<f32>) -> " + t
+	}
+	const again = "func.call @main(%x) : (tensor<f32>) -> "
+	var iotas, values, types string // each fits, and all do not
+	for i := range 40 {
+		t := fmt.Sprintf("tensor<%dxf32>", 200_000_000+i)
+		iotas, values, types = iotas+fmt.Sprintf("%%%d = stablehlo.iota dim = 0 : %s\n", i, t), values+fmt.Sprintf("%%%d, ", i), types+t+", "
+	}
+	return map[string]string{
+		"constant.mlir":       mainOf(f32, tera, "%y = stablehlo.constant dense<1.0> : "+tera),
+		"broadcast.mlir":      mainOf(f32, tera, spread(tera)),
+		"8-gib.mlir":          mainOf(f32, "tensor<2147483648xf32>", spread("tensor<2147483648xf32>")),
+		"overflow.mlir":       mainOf(f32, "tensor<4294967296x4294967296xf32>", "%y = stablehlo.constant dense<1.0> : tensor<4294967296x4294967296xf32>"),
+		"many.mlir":           fmt.Sprintf("func.func @main(%%x: tensor<f32>) -> (%s%s) {\n%sreturn %s%%x : %[1]s%[2]s\n}", types, f32, iotas, values),
+		"recursive.mlir":      mainOf(f32, f32, "%y = "+again+f32),
+		"recursive-tera.mlir": mainOf(f32, tera, "%z = stablehlo.iota dim = 0 : "+tera+"\n%w = "+again+tera+"\n%y = stablehlo.add %z, %w : "+tera),
+		"fill.mlir": mainOf(f32, "tensor<*xf32>", `%n = "tf.Const"() {value = dense<500000> : tensor<2xi32>} : () -> tensor<2xi32>
+			%y = "tf.Fill"(%n, %x) : (tensor<2xi32>, tensor<f32>) -> tensor<*xf32>`),
+		"rank.mlir":      mainOf("tensor<"+strings.Repeat("1x", deep)+"f32>", f32, ""),
+		"lists.mlir":     "module attributes {a.b = " + nested("[", "", "]") + "} {}",
+		"tuples.mlir":    mainOf(nested("tuple<", f32, ">"), f32, ""),
+		"regions.mlir":   nested(`"a.b"() ({`, "", "}) : () -> ()"),
+		"locations.mlir": "module {} loc(" + nested("fused[", "unknown", "]") + ")",
+		"constant.pbtxt": `node { name: "c" op: "Const" attr { key: "value" value { tensor {
+			dtype: DT_FLOAT tensor_shape { dim { size: 250000000000 } } } } } }`,
+	}
+}
+
+func TestSmallFilesCannotEndTheProcess(t *testing.T) {
+	if !confine(t) {
+		return
+	}
+	for name, text := range greedyModels() {
+		for _, portable := range []bool{false, true} {
+			model, err := loadText(name, text, tfir.WithPortable(portable))
+			if err == nil {
+				_, err = model.Run(t.Context(), tfir.Tensors{"arg0": tensor.Scalar[float32](1)})
+			}
+			require.ErrorIs(t, err, tfir.ErrLimit, name)
+		}
+	}
+
+	// The library for protocol buffers has a limit of its own.
+	const level = `attr { key: "f" value { func { `
+	_, err := loadText("deep.pbtxt", "node { "+strings.Repeat(level, 100_000))
+	require.ErrorIs(t, err, tfir.ErrBadModel)
+
+	sparse := filepath.Join(t.TempDir(), "sparse.pb")
+	require.NoError(t, os.WriteFile(sparse, nil, 0o600))
+	require.NoError(t, os.Truncate(sparse, 1<<36))
+	_, err = tfir.Load(sparse)
+	require.ErrorIs(t, err, tfir.ErrLimit)
+}

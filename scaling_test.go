@@ -1,0 +1,74 @@
+package tfir_test
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tfir/tfir"
+	"github.com/tfir/tfir/tensor"
+)
+
+// lines repeats a format n times. Its arguments are i and i+1.
+func lines(n int, format string) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format+"\n", i, i+1)
+	}
+	return text.String()
+}
+
+// growing are models of about n ops, by the names of their files. Each takes an f32[4].
+var growing = map[string]func(n int) string{
+	"chain.mlir": func(n int) string {
+		return mainOf("tensor<4xf32>", "tensor<4xf32>", "%0 = stablehlo.abs %x : tensor<4xf32>\n"+
+			lines(n, "%%%[2]d = stablehlo.subtract %%x, %%%[1]d : tensor<4xf32>")+fmt.Sprintf("%%y = stablehlo.abs %%%d : tensor<4xf32>", n))
+	},
+	"calls.mlir": func(n int) string {
+		const call = " = func.call @f%[2]d(%%x) : (tensor<4xf32>) -> tensor<4xf32>"
+		return lines(n, "func.func private @f%[1]d(%%x: tensor<4xf32>) -> tensor<4xf32> { %%y"+call+" return %%y : tensor<4xf32> }") +
+			fmt.Sprintf("func.func private @f%d(%%x: tensor<4xf32>) -> tensor<4xf32> { return %%x : tensor<4xf32> }\n", n) +
+			mainOf("tensor<4xf32>", "tensor<4xf32>", "%y"+fmt.Sprintf(call, 0, 0))
+	},
+	"chain.pbtxt": func(n int) string {
+		return `node { name: "n0" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }` +
+			lines(n, `node { name: "n%[2]d" op: "Sub" input: "n0" input: "n%[1]d" attr { key: "T" value { type: DT_FLOAT } } }`)
+	},
+}
+
+func loadAndRun(t testing.TB, name, text string) {
+	model, err := loadText(name, text)
+	require.NoError(t, err)
+	mustRun(t, model, tfir.Tensors{model.Signature().Inputs[0].Name: tensor.Zeros(tensor.F32, 4)})
+}
+
+func TestMemoryGrowsWithTheModel(t *testing.T) {
+	for name, model := range growing {
+		allocated := func(n int) float64 {
+			text := model(n)
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			loadAndRun(t, name, text)
+			runtime.ReadMemStats(&after)
+			return float64(after.TotalAlloc - before.TotalAlloc)
+		}
+		assert.Less(t, allocated(5000)/allocated(500), 16.0, name)
+	}
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for name, model := range growing {
+		for _, n := range []int{2000, 20000} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				b.ReportAllocs()
+				for text := model(n); b.Loop(); {
+					loadAndRun(b, name, text)
+				}
+			})
+		}
+	}
+}
