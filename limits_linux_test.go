@@ -49,7 +49,7 @@ func greedyModels() map[string]string {
 	const again = "func.call @main(%x) : (tensor<f32>) -> "
 	var iotas, values, types string // each fits, and all do not
 	for i := range 40 {
-		t := fmt.Sprintf("tensor<%dxf32>", 200_000_000+i)
+		t := fmt.Sprintf("tensor<%dxf32>", 100_000_000+i)
 		iotas, values, types = iotas+fmt.Sprintf("%%%d = stablehlo.iota dim = 0 : %s\n", i, t), values+fmt.Sprintf("%%%d, ", i), types+t+", "
 	}
 	return map[string]string{
@@ -57,6 +57,7 @@ func greedyModels() map[string]string {
 		"broadcast.mlir":      mainOf(f32, tera, spread(tera)),
 		"8-gib.mlir":          mainOf(f32, "tensor<2147483648xf32>", spread("tensor<2147483648xf32>")),
 		"overflow.mlir":       mainOf(f32, "tensor<4294967296x4294967296xf32>", "%y = stablehlo.constant dense<1.0> : tensor<4294967296x4294967296xf32>"),
+		"bytes.mlir":          mainOf(f32, "tensor<900000000xi8>", "%y = stablehlo.iota dim = 0 : tensor<900000000xi8>"),
 		"many.mlir":           fmt.Sprintf("func.func @main(%%x: tensor<f32>) -> (%s%s) {\n%sreturn %s%%x : %[1]s%[2]s\n}", types, f32, iotas, values),
 		"recursive.mlir":      mainOf(f32, f32, "%y = "+again+f32),
 		"recursive-tera.mlir": mainOf(f32, tera, "%z = stablehlo.iota dim = 0 : "+tera+"\n%w = "+again+tera+"\n%y = stablehlo.add %z, %w : "+tera),

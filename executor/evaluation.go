@@ -38,7 +38,7 @@ func (p *planner) addEvaluation(op ir.Op) error {
 		e.elements += int64(max(v.Type().Len(), 0))
 	}
 	p.steps = append(p.steps, step{action: e, op: op, writes: e.out, reads: slotsOf(e.in, e.captured)})
-	return nil
+	return p.plan.budget.admitsWork(e.elements)
 }
 
 func (e *evaluation) run(ctx context.Context, f *frame) error {

@@ -32,6 +32,23 @@ func (b *budget) give(size int64) {
 	}
 }
 
+// admits reports a need that is past the limit, whatever else holds memory.
+func (b *budget) admits(need int64) error {
+	if need > b.limit {
+		return fault.Errorf(fault.ErrLimit, "a run would take %d bytes, which is past the limit of %d", need, b.limit)
+	}
+	return nil
+}
+
+// admitsWork reports results that an Eval cannot be trusted with. Many compute in 64
+// bits whatever the dtype. That is not counted, but the machine must have room for it.
+func (b *budget) admitsWork(elements int64) error {
+	if elements > max(b.limit, ir.DefaultMaxMemory())/8 {
+		return fault.Errorf(fault.ErrLimit, "%d elements are too many for an op without a kernel", elements)
+	}
+	return nil
+}
+
 func (b *budget) left() int64 { return b.limit - b.used.Load() }
 
 // sizeOfWeights returns the bytes that the constants in root store.
@@ -57,6 +74,26 @@ func (p *plan) frameSize() int64 {
 		size += inner.frameSize()
 	}
 	return size
+}
+
+// peak returns the most bytes that a run holds at once, as far as shapes tell.
+func (p *plan) peak() int64 {
+	var held, most int64
+	live := make([]bool, len(p.slots))
+	for i := range p.steps {
+		for _, n := range p.steps[i].writes {
+			if s := &p.slots[n]; !live[n] && (s.home == inHeap || s.home == inResult) {
+				held, live[n] = held+int64(s.size), true
+			}
+		}
+		most = max(most, held)
+		for _, n := range p.steps[i].dead {
+			if live[n] {
+				held, live[n] = held-int64(p.slots[n].size), false
+			}
+		}
+	}
+	return most + p.frameSize()
 }
 
 // charge makes size the bytes that the frame counts for an evaluated slot.

@@ -139,6 +139,9 @@ func (p *planner) finish(results []*ir.Value) (*plan, error) {
 		return nil, err
 	}
 	p.layOut()
+	if err := p.plan.budget.admits(p.peak()); err != nil {
+		return nil, err
+	}
 	return p.plan, p.load()
 }
 

@@ -40,7 +40,7 @@ type RegionRunner interface {
 const maxEvalDepth = 1000
 
 // DefaultMaxMemory returns the bytes that a new [Env] allows: 16 GiB or, on Linux, the
-// machine's memory or a third of what `ulimit -v` allows, if that is less.
+// machine's memory or a quarter of what `ulimit -v` allows, if that is less.
 func DefaultMaxMemory() int64 { return hostmemory.Budget() }
 
 // Env is what an op is evaluated in: a context, and the values that its regions

@@ -15,10 +15,10 @@ func Ceiling() int64 {
 	return min(physical, addressable)
 }
 
-// Budget returns what a model may take unless its user says otherwise. It leaves two
-// thirds of a limited address space to Go's own reservations and to garbage.
+// Budget returns what a model may take unless its user says otherwise. It leaves most
+// of a limited address space to Go's own reservations, to temporaries and to garbage.
 func Budget() int64 {
 	const most = 16 << 30
 	physical, addressable := bounds()
-	return min(most, physical, addressable/3)
+	return min(most, physical, addressable/4)
 }
