@@ -4,19 +4,23 @@ import (
 	"archive/zip"
 	"context"
 	"errors"
+	"flag"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 	"testing/fstest"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir"
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/corpus"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -40,17 +44,17 @@ func accepted(t *testing.T, err error) bool {
 	return err == nil
 }
 
-// seed adds the small files that match the patterns, among this repository's and, if there is
+// samples returns the small files that match the patterns, among this repository's and, if there is
 // one, a sample of those in the corpus and its archives.
-func seed(f *testing.F, own []string, inCorpus ...string) {
+func samples(t testing.TB, own []string, inCorpus ...string) (files [][]byte) {
 	const mostBytes, mostPerPlace = 8 << 10, 25
 	add := func(fsys fs.FS, patterns []string) {
 		for _, pattern := range patterns {
 			names, err := fs.Glob(fsys, pattern)
-			require.NoError(f, err)
+			require.NoError(t, err)
 			for i := 0; i < len(names); i += 1 + len(names)/mostPerPlace {
 				if data, err := fs.ReadFile(fsys, names[i]); err == nil && len(data) <= mostBytes {
-					f.Add(data)
+					files = append(files, data)
 				}
 			}
 		}
@@ -58,13 +62,20 @@ func seed(f *testing.F, own []string, inCorpus ...string) {
 	add(os.DirFS("."), own)
 	if dir := os.Getenv("TFIR_CORPUS"); dir != "" {
 		archives, err := filepath.Glob(filepath.Join(dir, "*", "*.zip"))
-		require.NoError(f, err)
+		require.NoError(t, err)
 		for _, name := range archives {
 			archive, err := zip.OpenReader(name)
-			require.NoError(f, err)
+			require.NoError(t, err)
 			add(archive, inCorpus)
-			require.NoError(f, archive.Close())
+			require.NoError(t, archive.Close())
 		}
+	}
+	return files
+}
+
+func seed(f *testing.F, own []string, inCorpus ...string) {
+	for _, data := range samples(f, own, inCorpus...) {
+		f.Add(data)
 	}
 }
 
@@ -122,17 +133,46 @@ func FuzzGraph(f *testing.F) {
 func FuzzRun(f *testing.F) {
 	binaries := []string{"testdata/*.pbtxt", "testdata/exports/*.mlirbc", "testdata/exports/*.jax"}
 	seed(f, append(binaries, ownTexts...), "*.mlir", "*/graph.pb")
-	f.Fuzz(func(t *testing.T, data []byte) {
-		files := fstest.MapFS{"m.mlir": {Data: data}, "m.pb": {Data: data}}
-		for name := range files {
-			source, err := tfir.ImportFS(files, name, tfir.WithMaxMemory(16<<20), tfir.WithPortable(len(data)%4 == 0))
-			if accepted(t, err) {
-				for _, signature := range source.Signatures() {
-					runOnce(t, source, signature)
-				}
+	f.Fuzz(runAny)
+}
+
+// TestCorpusModelsWithOddNumbers runs small models in which a number was replaced. They
+// often still parse, which those of the fuzzer seldom do.
+func TestCorpusModelsWithOddNumbers(t *testing.T) {
+	corpus.Dir(t, "hlo")
+	number, random := regexp.MustCompile(`\b\d+`), rand.New(rand.NewPCG(*oddSeed, 1))
+	odd := []string{"0", "0", "1", "-1", "7", "65537", "2147483647", "4294967296", "9223372036854775807"}
+	for _, text := range samples(t, nil, "*.mlir") {
+		for range 4 {
+			numbers := number.FindAllIndex(text, -1)
+			if len(numbers) == 0 {
+				break
+			}
+			at := numbers[random.IntN(len(numbers))]
+			old, changed := text[at[0]:at[1]], []byte(odd[random.IntN(len(odd))])
+			damaged := slices.Concat(text[:at[0]], changed, text[at[1]:])
+			if random.IntN(2) == 0 { // a size is written in many types
+				damaged = regexp.MustCompile(`([<x])`+string(old)+`x`).ReplaceAll(text, []byte("${1}"+string(changed)+"x"))
+			}
+			if !t.Run("", func(t *testing.T) { runAny(t, damaged) }) {
+				t.Logf("%s", damaged)
 			}
 		}
-	})
+	}
+}
+
+var oddSeed = flag.Uint64("seed", 0, "the seed that chooses the odd numbers")
+
+func runAny(t *testing.T, data []byte) {
+	files := fstest.MapFS{"m.mlir": {Data: data}, "m.pb": {Data: data}}
+	for name := range files {
+		source, err := tfir.ImportFS(files, name, tfir.WithMaxMemory(16<<20), tfir.WithPortable(len(data)%4 == 0))
+		if accepted(t, err) {
+			for _, signature := range source.Signatures() {
+				runOnce(t, source, signature)
+			}
+		}
+	}
 }
 
 func runOnce(t *testing.T, source *tfir.Source, signature tfir.Signature) {

@@ -39,7 +39,7 @@ func confine(t *testing.T) bool {
 
 // greedyModels are small files, by name, that ask for too much. Each takes an f32 scalar, or nothing.
 func greedyModels() map[string]string {
-	const deep, f32, tera = 100_000, "tensor<f32>", "tensor<500000x500000xf32>"
+	const deep, f32, tera, bytes = 100_000, "tensor<f32>", "tensor<500000x500000xf32>", "tensor<400000000xi8>"
 	nested := func(open, core, end string) string {
 		return strings.Repeat(open, deep) + core + strings.Repeat(end, deep)
 	}
@@ -53,11 +53,14 @@ func greedyModels() map[string]string {
 		iotas, values, types = iotas+fmt.Sprintf("%%%d = stablehlo.iota dim = 0 : %s\n", i, t), values+fmt.Sprintf("%%%d, ", i), types+t+", "
 	}
 	return map[string]string{
-		"constant.mlir":       mainOf(f32, tera, "%y = stablehlo.constant dense<1.0> : "+tera),
-		"broadcast.mlir":      mainOf(f32, tera, spread(tera)),
-		"8-gib.mlir":          mainOf(f32, "tensor<2147483648xf32>", spread("tensor<2147483648xf32>")),
-		"overflow.mlir":       mainOf(f32, "tensor<4294967296x4294967296xf32>", "%y = stablehlo.constant dense<1.0> : tensor<4294967296x4294967296xf32>"),
-		"bytes.mlir":          mainOf(f32, "tensor<900000000xi8>", "%y = stablehlo.iota dim = 0 : tensor<900000000xi8>"),
+		"constant.mlir":  mainOf(f32, tera, "%y = stablehlo.constant dense<1.0> : "+tera),
+		"broadcast.mlir": mainOf(f32, tera, spread(tera)),
+		"8-gib.mlir":     mainOf(f32, "tensor<2147483648xf32>", spread("tensor<2147483648xf32>")),
+		"overflow.mlir":  mainOf(f32, "tensor<4294967296x4294967296xf32>", "%y = stablehlo.constant dense<1.0> : tensor<4294967296x4294967296xf32>"),
+		"bytes.mlir": mainOf(f32, bytes, "%z = stablehlo.iota dim = 0 : "+bytes+`
+			%y = "stablehlo.sort"(%z) ({ ^bb0(%a: tensor<i8>, %b: tensor<i8>):
+				%c = stablehlo.compare GT, %a, %b : (tensor<i8>, tensor<i8>) -> tensor<i1>
+				stablehlo.return %c : tensor<i1> }) : (`+bytes+") -> "+bytes),
 		"many.mlir":           fmt.Sprintf("func.func @main(%%x: tensor<f32>) -> (%s%s) {\n%sreturn %s%%x : %[1]s%[2]s\n}", types, f32, iotas, values),
 		"recursive.mlir":      mainOf(f32, f32, "%y = "+again+f32),
 		"recursive-tera.mlir": mainOf(f32, tera, "%z = stablehlo.iota dim = 0 : "+tera+"\n%w = "+again+tera+"\n%y = stablehlo.add %z, %w : "+tera),
