@@ -78,7 +78,7 @@ func TestEachShapeIsCompiledOnceAndGivesTheSameBits(t *testing.T) {
 	shared := mustCompile(t, classifier(t), executor.Options{Threads: 4, Lower: count})
 	batches := []int{1, 5, 200, 513}
 	var group errgroup.Group
-	for caller := range 16 {
+	for caller := range 64 {
 		x := noise(batches[caller%len(batches)], 100)
 		want, err := serial.Run(t.Context(), x)
 		require.NoError(t, err)

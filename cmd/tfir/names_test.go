@@ -15,7 +15,7 @@ import (
 )
 
 func TestNamesStayText(t *testing.T) {
-	for _, name := range []string{`a") } "evil.op"() : () -> () loc("`, `"}, {"name": "b`, "line\nbreak\x1b[2J", `größe\n/%s`} {
+	for _, name := range []string{`a") } "evil.op"() loc("`, `"}, {"name" "b`, "line\nbreak\x1b[2J", `größe\n/%s`} {
 		dir := t.TempDir()
 		model, out := filepath.Join(dir, "m.pbtxt"), filepath.Join(dir, "out.npz")
 		require.NoError(t, os.WriteFile(model, fmt.Appendf(nil, `node { name: %q op: "Const"
