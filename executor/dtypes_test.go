@@ -113,16 +113,32 @@ func TestExactFunctionsOfEveryDType(t *testing.T) {
 func TestLayersOfEveryDTypeAreNative(t *testing.T) {
 	for _, dtype := range numberTypes {
 		x := tensor.Zeros(dtype, 1, 9, 9, 20)
+		for i := 0; i < x.Len(); i += 7 { // so few that every sum is exact
+			x.SetBitsAt(i, tensor.FromInts(dtype, []int{1}).BitsAt(0))
+		}
 		fn := build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
 			image := mhlo.Convolution(b, args[0], mhlo.Reshape(b, mhlo.Add(b, args[0], args[0]), 3, 3, 20, 9), nil, [][2]int{{1, 1}, {1, 1}})
-			pooled := mhlo.ReduceWindow(b, image, mhlo.Full(b, ir.Tensor(dtype), 0), mhlo.Add, []int{1, 3, 3, 1}, []int{1, 3, 3, 1}, nil)
+			zero, window := mhlo.Full(b, ir.Tensor(dtype), 0), []int{1, 3, 3, 1}
+			pooled := mhlo.ReduceWindow(b, image, zero, mhlo.Add, window, window, nil)
 			matrix := mhlo.Reshape(b, pooled, 9, 9)
-			return []*ir.Value{mhlo.ReduceSum(b, mhlo.MatMul(b, matrix, mhlo.Transpose(b, matrix, 1, 0)), 1)}
+			gradient := mhlo.SelectAndScatter(b, image, pooled, zero, mhlo.Comparing(mhlo.GE), mhlo.Add, window, window, nil)
+			return []*ir.Value{gradient, mhlo.ReduceSum(b, mhlo.MatMul(b, matrix, mhlo.Transpose(b, matrix, 1, 0)), 1)}
 		}, ir.TypeOf(x))
+		requireSameBits(t, fn, x)
 		profile, err := nativeOrSkip(t, fn).Profile(t.Context(), x)
 		require.NoError(t, err)
 		for _, step := range profile {
 			assert.True(t, step.Native, "%s of %v", step.Name, dtype)
 		}
+	}
+}
+
+// The body's dtype may be unsigned where the input's is not, and then sees -1 as its greatest number.
+func TestReductionsConvertToTheirBodies(t *testing.T) {
+	for _, c := range [][2]tensor.DType{{tensor.I8, tensor.U16}, {tensor.U8, tensor.I32}, {tensor.F16, tensor.BF16}, {tensor.BF16, tensor.F64}} {
+		x := tensor.FromFloats(c[0], []float64{3, -1, 100.3, 7}, 2, 2)
+		requireSameBits(t, build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
+			return []*ir.Value{mhlo.Reduce(b, args[0], mhlo.Lowest(b, c[1]), mhlo.Maximum, 1)}
+		}, ir.TypeOf(x)), x)
 	}
 }

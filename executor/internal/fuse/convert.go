@@ -1,8 +1,6 @@
 package fuse
 
 import (
-	"fmt"
-
 	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/nest"
 	"github.com/tfir/tfir/tensor"
@@ -17,7 +15,7 @@ var (
 // conversion returns what converts elements to another dtype, or nil if that has no native code.
 func conversion(from, to tensor.DType) *nest.Func {
 	named := func(cost int, emit func(*emitter, value) value) *nest.Func {
-		return unary(fmt.Sprint(from, " to ", to), cost, emit)
+		return unary(from.String()+" to "+to.String(), cost, emit)
 	}
 	switch {
 	case from == to:

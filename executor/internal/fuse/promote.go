@@ -1,8 +1,6 @@
 package fuse
 
 import (
-	"golang.org/x/exp/slices"
-
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
@@ -29,41 +27,34 @@ func promoteProduct[T ir.Op](op T, rw *rewrite.Rewriter) error {
 	if !hasNativeTypes(op) || !isNumber(dtype) || isNativeProduct(op) {
 		return rw.Skip("it has no native code, or needs no conversion")
 	}
-	return promote(op, rw, accumulatorOf(dtype))
+	return promote(op, rw, accumulatorOf(dtype), op.AllOperands())
 }
 
-// promoteReduction does the same for a reduction or a pooling.
+// promoteReduction does the same for a reduction or a pooling, by way of the dtype of its body.
 func promoteReduction[T ir.Op](op T, rw *rewrite.Rewriter) error {
-	body := op.AllRegions()[0]
+	b, body := rw.Builder, op.AllRegions()[0]
 	combine, ok := mhlo.Combiner(body)
 	if !ok || !hasNativeTypes(op) || op.OperandAt(1).Type().Rank() > 0 {
 		return rw.Skip("it has no native code")
 	}
-	dtype := op.ResultAt(0).Type().DType()
-	if _, native := combinerOf(body, op.OperandAt(0)); native || !isNumber(dtype) || op.OperandAt(0).Type().DType().Bits() > dtype.Bits() {
-		return rw.Skip("it needs no conversion, or rounds its input")
+	x, init, dtype := op.OperandAt(0), op.OperandAt(1), op.ResultAt(0).Type().DType()
+	wide := accumulatorOf(dtype)
+	if wide == tensor.U32 { // whose extremes are those of i64
+		wide = tensor.I64
 	}
-	if dtype = accumulatorOf(dtype); dtype == tensor.U32 { // whose extremes are those of i64
-		dtype = tensor.I64
+	_, native := combinerOf(body, x)
+	if _, helps := combinerNamed(combine.OpName(), wide); native || !helps || !isNumber(dtype) {
+		return rw.Skip("it needs no conversion, or would have no native code")
 	}
-	if _, ok := combinerNamed(combine.OpName(), dtype); !ok {
-		return rw.Skip("it has no native code")
-	}
-	return promote(op, rw, dtype, combine)
+	operands := []*ir.Value{mhlo.Convert(b, x, dtype), mhlo.Convert(b, init, dtype)}
+	return promote(op, rw, wide, operands, mhlo.BinaryBody(b, ir.Tensor(wide), combining(combine)))
 }
 
-// promote replaces op by one that computes in dtype, with a region for each combiner.
-func promote(op ir.Op, rw *rewrite.Rewriter, dtype tensor.DType, combiners ...ir.Op) error {
-	operands, result := op.AllOperands(), op.ResultAt(0).Type()
-	if slices.ContainsFunc(operands, func(x *ir.Value) bool { return conversion(x.Type().DType(), dtype) == nil }) {
-		return rw.Skip("an operand has no native conversion")
-	}
+// promote replaces op by one that computes in dtype.
+func promote(op ir.Op, rw *rewrite.Rewriter, dtype tensor.DType, operands []*ir.Value, regions ...*ir.Region) error {
+	b, result := rw.Builder, op.ResultAt(0).Type()
 	for i, x := range operands {
-		operands[i] = mhlo.Convert(rw.Builder, x, dtype)
+		operands[i] = mhlo.Convert(b, x, dtype)
 	}
-	var regions []*ir.Region
-	for _, combine := range combiners {
-		regions = append(regions, mhlo.BinaryBody(rw.Builder, ir.Tensor(dtype), combining(combine)))
-	}
-	return rw.Replace(op, mhlo.Convert(rw.Builder, again(rw.Builder, op, result.WithDType(dtype), operands, regions), result.DType()))
+	return rw.Replace(op, mhlo.Convert(b, again(b, op, result.WithDType(dtype), operands, regions), result.DType()))
 }

@@ -117,9 +117,12 @@ func reductionOf(op ir.Op) (reduction, bool) {
 
 // isNativeProduct reports whether op's operands and result are numbers of one dtype, in which sums are native.
 func isNativeProduct(op ir.Op) bool {
+	return isOfOneNumberType(op) && isAccumulator(op.ResultAt(0).Type().DType())
+}
+
+func isOfOneNumberType(op ir.Op) bool {
 	dtype := op.ResultAt(0).Type().DType()
-	return isAccumulator(dtype) && dtype != tensor.Bool &&
-		!slices.ContainsFunc(op.AllOperands(), func(v *ir.Value) bool { return v.Type().DType() != dtype })
+	return isNumber(dtype) && !slices.ContainsFunc(op.AllOperands(), func(v *ir.Value) bool { return v.Type().DType() != dtype })
 }
 
 // isPadded reports whether a window may lie on anything but the input's elements.

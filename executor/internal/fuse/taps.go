@@ -25,12 +25,12 @@ func expandPooling(op *mhlo.ReduceWindowOp, rw *rewrite.Rewriter) error {
 	if len(window) == 0 || tensor.Shape(op.WindowDimensions).Len() > maxTaps {
 		return rw.Skip("its window is large")
 	}
-	var inputs, results []*ir.Value
 	for i, x := range op.Inputs {
 		if scalar := x.Type().WithDims(); args[i].Type() != scalar || args[len(op.Inputs)+i].Type() != scalar || op.Inits[i].Type() != scalar {
 			return rw.Skip("its body takes other types than the inputs have")
 		}
 	}
+	var inputs, results []*ir.Value
 	for i, x := range op.Inputs {
 		inputs = append(inputs, padWindow(rw, x, op.Inits[i], window, intlist.Span(0, len(window))))
 		results = append(results, mhlo.BroadcastInDim(b, op.Inits[i], dimsOf(op.Results[0])))

@@ -21,7 +21,7 @@ func expandSelectAndScatter(op *mhlo.SelectAndScatterOp, rw *rewrite.Rewriter) e
 	if _, adds := combine.(*mhlo.AddOp); !adds || !isFormula(op.Select) {
 		return rw.Skip("it does more than add, or selects by ops that have no native code")
 	}
-	if !hasNativeTypes(op) || !isNativeProduct(op) || op.Operand.Type().Rank() == 0 {
+	if !hasNativeTypes(op) || !isOfOneNumberType(op) || op.Operand.Type().Rank() == 0 {
 		return rw.Skip("it has no native code")
 	}
 	u := unpooling{rw, op, op.Window()}
