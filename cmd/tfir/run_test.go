@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -181,4 +182,37 @@ func TestInspect(t *testing.T) {
 func TestNamesCannotDriveTheTerminal(t *testing.T) {
 	assert.Equal(t, "dense/é:0", shown("dense/é:0"))
 	assert.Equal(t, `"a\x1b[2J\n"`, shown("a\x1b[2J\n"))
+}
+
+func TestRunTakesEachFormOfACluster(t *testing.T) {
+	const (
+		program = `module attributes {tf.devices = ["/job:a/replica:0/task:0/device:CPU:0"]} {
+		func.func @main(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>) {
+		  %y = "tf.Square"(%x) : (tensor<2xf32>) -> tensor<2xf32>
+		  %r:2 = tf_device.replicate([%x, %y] as %own: tensor<2xf32>) {n = 2 : i32, devices = {TPU_REPLICATED_CORE_0 = ["/device:TPU:0", "/device:TPU:1"]}} {
+		    %c = "tf_device.cluster"() ({
+		      %a = "tf.Neg"(%own) : (tensor<2xf32>) -> tensor<2xf32>
+		      %text = "tf.AsString"(%a) : (tensor<2xf32>) -> tensor<2x!tf_type.string>
+		      %b = "tf.StringToNumber"(%text) : (tensor<2x!tf_type.string>) -> tensor<2xf32>
+		      %sum = "tf.AddV2"(%a, %b) : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
+		      tf_device.return %sum : tensor<2xf32>
+		    }) {allow_soft_placement = true} : () -> tensor<2xf32>
+		    tf_device.return %c : tensor<2xf32>
+		  }
+		  return %r#0, %r#1 : tensor<2xf32>, tensor<2xf32>
+		}}`
+		extract = "tf-mark-ops-for-outside-compilation, tf-extract-outside-compilation"
+		toGraph = "tf-functional-to-executor-conversion, tf-executor-split-into-island-per-op"
+		fork    = "tf-replicate-to-island{legacy-graph-export=false}, tf-parallel-execute-to-islands{legacy-graph-export=false}"
+		order   = "tf-executor-update-control-dependencies"
+	)
+	in, file := inputFile(t, "arg0", tensor.Vector[float32](2, 3)), filepath.Join(t.TempDir(), "step.mlir")
+	for _, passes := range [][]string{
+		{}, {toGraph, order}, {extract}, {extract, "tf-device-cluster-outlining"}, {extract, toGraph, fork, order},
+	} {
+		changed := invoke(t, program, "opt", "--pass-pipeline="+strings.Join(passes, ","), "-")
+		require.Equal(t, exitOK, changed.status, changed.stderr)
+		require.NoError(t, os.WriteFile(file, []byte(changed.stdout), 0o600))
+		assert.Equal(t, outcome{stdout: "result0: f32[2]\n[-4 -6]\nresult1: f32[2]\n[-8 -18]\n"}, invoke(t, "", "run", "--in", in, file), passes)
+	}
 }

@@ -25,9 +25,13 @@ var _ = rewrite.Register(TPUClusterFormation(), "group the ops of each TPU compu
 // between two ops inside.
 func TPUClusterFormation() rewrite.Pass {
 	return rewrite.NewPass("tf-tpu-cluster-formation", func(ctx context.Context, module *ir.ModuleOp) error {
+		var borders []ir.Op
 		for op := range ir.Walk(module) {
-			if _, constant := op.(*tf.ConstOp); constant {
+			switch op.(type) {
+			case *tf.ConstOp:
 				op.SetExtraAttrs(nil)
+			case *tf.TPUReplicatedInputOp, *tf.TPUReplicatedOutputOp:
+				borders = append(borders, op)
 			}
 		}
 		var blocks []markedBlock
@@ -46,7 +50,7 @@ func TPUClusterFormation() rewrite.Pass {
 				return err
 			}
 		}
-		return removeReplicaBorders(module)
+		return removeReplicaBorders(borders)
 	})
 }
 
@@ -170,18 +174,15 @@ func unmark(op ir.Op) {
 
 // removeReplicaBorders removes the replicated inputs and outputs, which by now are unused or
 // stand for one value.
-func removeReplicaBorders(module *ir.ModuleOp) error {
-	for op := range ir.Walk(module) {
-		switch op.(type) {
-		case *tf.TPUReplicatedInputOp, *tf.TPUReplicatedOutputOp:
-			if op.NumOperands() == 1 && op.NumResults() == 1 {
-				op.ResultAt(0).ReplaceAllUsesWith(op.OperandAt(0))
-			}
-			if !ir.Unused(op) {
-				return ir.Errorf(op, "the op stands for a value of each replica, and so must be at the border of a replicated cluster alone")
-			}
-			ir.Erase(op)
+func removeReplicaBorders(borders []ir.Op) error {
+	for _, op := range borders {
+		if op.NumOperands() == 1 && op.NumResults() == 1 {
+			op.ResultAt(0).ReplaceAllUsesWith(op.OperandAt(0))
 		}
+		if !ir.Unused(op) {
+			return ir.Errorf(op, "the op stands for a value of each replica, and so must be at the border of a replicated cluster alone")
+		}
+		ir.Erase(op)
 	}
 	return nil
 }

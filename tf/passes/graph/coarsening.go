@@ -15,13 +15,17 @@ var _ = rewrite.Register(IslandCoarsening(), "merge islands along their edges")
 // into its first user or its last input, for as long as one of those is an island, which
 // can make no cycle. The islands that feed the fetch are merged too.
 func IslandCoarsening() rewrite.Pass {
-	return onEachGraph("tf-executor-island-coarsening", always, coarsen)
+	return onOuterGraphs("tf-executor-island-coarsening", always, coarsen)
 }
 
 func coarsen(graph *tfexecutor.GraphOp) error {
 	b := builder.New(nil)
 	fetchThroughIsland(b, graph.Fetch())
-	g := newGrouping(edgesOf(graph))
+	g := newGrouping(edgesOf(graph, func(_ int32, op ir.Op) {
+		if isGraphIn(op, graph) {
+			b.Fail(coarsen(op.(*tfexecutor.GraphOp)))
+		}
+	}))
 	defer g.release()
 	for g.sweep() {
 	}
@@ -125,24 +129,20 @@ func (g *grouping) nearest(i int32, neighbours [][]int32) int32 {
 
 // merge replaces the islands of a group by one, which yields what is used outside them.
 func (g *grouping) merge(b *builder.Builder, leader int32) {
-	var members []*tfexecutor.IslandOp
-	for i := g.first[leader]; i != none; i = g.next[i] {
-		members = append(members, g.nodes[i].(*tfexecutor.IslandOp))
-	}
-	block := g.nodes[leader].Block()
-	inGroup := func(op ir.Op) bool { return g.leader(numberOf(nodeAround(op, block))) == leader }
+	place, body, done := g.nodes[leader], ir.NewBlock(), ir.Placeholder(tfexecutor.Control)
 	var controls, outputs, yielded []*ir.Value
-	awaited := map[*ir.Value]bool{}
-	for _, island := range members {
+	awaited := map[*ir.Value]bool{done: true}
+	for member := g.first[leader]; member != none; member = g.next[member] {
+		island := g.nodes[member].(*tfexecutor.IslandOp)
 		for _, control := range island.Controls {
-			if !inGroup(control.Def()) && !awaited[control] {
+			if !awaited[control] {
 				awaited[control], controls = true, append(controls, control)
 			}
 		}
 		for i, output := range island.Outputs {
 			inner := island.Yield().Operands[i]
 			for use := range output.Uses() {
-				if inGroup(use.User()) {
+				if g.leader(numberOf(nodeAround(use.User(), place.Block()))) == leader {
 					use.Set(inner)
 				}
 			}
@@ -150,23 +150,23 @@ func (g *grouping) merge(b *builder.Builder, leader int32) {
 				outputs, yielded = append(outputs, output), append(yielded, inner)
 			}
 		}
-	}
-	b.SetBefore(g.nodes[leader])
-	b.SetLoc(g.nodes[leader].Loc())
-	merged := tfexecutor.NewIsland(b, controls, func() []*ir.Value {
-		for _, island := range members {
-			for op := range contents(island) {
-				b.Insert(op)
-			}
+		for op := range contents(island) {
+			body.Append(op)
 		}
-		return yielded
-	})
+		if island.Done.ReplaceAllUsesWith(done); member != leader {
+			ir.Erase(island)
+			g.nodes[member] = nil
+		}
+	}
+	b.SetLoc(place.Loc())
+	b.SetEnd(body)
+	builder.Create(b, &tfexecutor.YieldOp{Operands: yielded})
+	b.SetBefore(place)
+	merged := builder.Create(b, &tfexecutor.IslandOp{Controls: controls, Body: ir.NewRegion(body)})
 	for i, output := range merged.Outputs {
 		outputs[i].ReplaceAllUsesWith(output)
 	}
-	for _, island := range slices.Backward(members) {
-		island.Done.ReplaceAllUsesWith(merged.Done)
-		ir.Erase(island)
-	}
+	done.ReplaceAllUsesWith(merged.Done)
+	ir.Erase(place)
 	g.nodes[leader], *merged.Mark() = merged, uint32(leader)
 }

@@ -18,13 +18,6 @@ func UpdateControlDependencies() rewrite.Pass {
 		if err := checkExportable(graphs); err != nil {
 			return err
 		}
-		for _, graph := range graphs {
-			for island := range islands(graph) {
-				if _, err := analysis.Branches(island.Body.Entry().First()); err != nil {
-					return err
-				}
-			}
-		}
 		a := analysis.New()
 		for _, graph := range graphs {
 			order := a.Order(graph.Body.Entry())

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
+	"github.com/tfir/tfir/tf/analysis"
 	"github.com/tfir/tfir/tf/tfexecutor"
 )
 
@@ -43,25 +44,15 @@ func onFunctionGraphs(name string, run func([]*tfexecutor.GraphOp) error) rewrit
 	})
 }
 
-// onEachGraph returns a pass that runs on every graph in the functions that are
-// wanted, inner ones first.
-func onEachGraph(name string, wanted func(*ir.FuncOp) bool, run func(*tfexecutor.GraphOp) error) rewrite.Pass {
-	return rewrite.NewPass(name, func(_ context.Context, fn *ir.FuncOp) error {
+// onOuterGraphs returns a pass that runs on the graphs in the functions that are wanted, but
+// not on those inside other graphs.
+func onOuterGraphs(name string, wanted func(*ir.FuncOp) bool, run func(*tfexecutor.GraphOp) error) rewrite.Pass {
+	onGraphs := rewrite.NewPass(name, func(_ context.Context, graph *tfexecutor.GraphOp) error { return run(graph) })
+	return rewrite.NewPass(name, func(ctx context.Context, fn *ir.FuncOp) error {
 		if !wanted(fn) {
 			return nil
 		}
-		var graphs []*tfexecutor.GraphOp
-		for op := range ir.Walk(fn) {
-			if graph, ok := op.(*tfexecutor.GraphOp); ok {
-				graphs = append(graphs, graph)
-			}
-		}
-		for i := len(graphs) - 1; i >= 0; i-- {
-			if err := run(graphs[i]); err != nil {
-				return err
-			}
-		}
-		return nil
+		return onGraphs.Run(ctx, fn)
 	})
 }
 
@@ -77,6 +68,9 @@ func checkExportable(graphs []*tfexecutor.GraphOp) error {
 		for island := range islands(graph) {
 			if island.Wrapped() == nil {
 				return ir.Errorf(island, "each island must wrap one op and yield its results")
+			}
+			if _, err := analysis.Branches(island.Wrapped()); err != nil {
+				return err
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
+	"github.com/tfir/tfir/tf/passes/internal/outline"
 	"github.com/tfir/tfir/tf/tfexecutor"
 )
 
@@ -54,5 +55,14 @@ func FunctionalToExecutor() rewrite.Pass {
 // replaces each graph by the ops of its islands, in order, and refuses one that has any
 // other node.
 func ExecutorToFunctional() rewrite.Pass {
-	return onEachGraph("tf-executor-to-functional-conversion", always, (*tfexecutor.GraphOp).Dissolve)
+	return rewrite.NewPass("tf-executor-to-functional-conversion", func(_ context.Context, fn *ir.FuncOp) error {
+		for op := range outline.InnermostFirst(fn.Body) {
+			if graph, ok := op.(*tfexecutor.GraphOp); ok {
+				if err := graph.Dissolve(); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
 }

@@ -25,15 +25,22 @@ func Pruning(preserve ...string) rewrite.Pass { return pruning(func() []string {
 
 func pruning(preserve func() []string) rewrite.Pass {
 	hasFetches := func(fn *ir.FuncOp) bool { return fn.Name != "main" || fn.Attr("tf.entry_function") != nil }
-	return onEachGraph("tf-executor-graph-pruning", hasFetches, func(graph *tfexecutor.GraphOp) error {
+	return onOuterGraphs("tf-executor-graph-pruning", hasFetches, func(graph *tfexecutor.GraphOp) error {
 		prune(graph, preserve())
 		return nil
 	})
 }
 
 func prune(graph *tfexecutor.GraphOp, preserve []string) {
-	e := edgesOf(graph)
-	defer e.release()
+	var roots []int32
+	e := edgesOf(graph, func(node int32, op ir.Op) {
+		if isGraphIn(op, graph) {
+			prune(op.(*tfexecutor.GraphOp), preserve)
+		}
+		if analysis.MustRun(op) || slices.Contains(preserve, op.OpName()) && op.Block() != graph.Body.Entry() {
+			roots = append(roots, node)
+		}
+	})
 	needed := make([]bool, len(e.nodes))
 	var pending []int32
 	need := func(nodes ...int32) {
@@ -43,14 +50,7 @@ func prune(graph *tfexecutor.GraphOp, preserve []string) {
 			}
 		}
 	}
-	need(numberOf(graph.Fetch()))
-	for island := range islands(graph) {
-		for op := range ir.Walk(island) {
-			if analysis.MustRun(op) || slices.Contains(preserve, op.OpName()) {
-				need(numberOf(island))
-			}
-		}
-	}
+	need(append(roots, numberOf(graph.Fetch()))...)
 	for next := 0; next < len(pending); next++ {
 		need(e.inputs[pending[next]]...)
 		if source, ok := e.nodes[pending[next]].(*tfexecutor.NextIterationSourceOp); ok {
@@ -58,7 +58,7 @@ func prune(graph *tfexecutor.GraphOp, preserve []string) {
 		}
 	}
 	for i, node := range e.nodes {
-		if !needed[i] {
+		if *node.Mark() = 0; !needed[i] {
 			ir.Erase(node)
 		}
 	}

@@ -33,9 +33,15 @@ func carriesToken(op ir.Op) bool {
 
 // chainTransfers makes each op that leads to a transfer name the one before it in its region.
 func chainTransfers(module *ir.ModuleOp) error {
-	leading := leadingToTransfers(module)
-	names, previous := tf.Names{}, map[*ir.Region]string{}
+	var candidates []ir.Op
 	for op := range ir.Walk(module) {
+		if isExportedTransfer(op) || len(op.AllRegions()) > 0 || refersToSymbols(op) {
+			candidates = append(candidates, op)
+		}
+	}
+	leading := leadingToTransfers(candidates)
+	names, previous := make(tf.Names, len(candidates)), map[*ir.Region]string{}
+	for _, op := range candidates {
 		if !isExportedTransfer(op) && !leading[op] {
 			continue
 		}
@@ -64,11 +70,18 @@ func completeKey(op ir.Op) {
 	}
 }
 
-// leadingToTransfers returns the ops that hold a transfer, or name a function that leads to one.
-func leadingToTransfers(module *ir.ModuleOp) map[ir.Op]bool {
+func refersToSymbols(op ir.Op) bool {
+	for range ir.SymbolRefs(op) {
+		return true
+	}
+	return false
+}
+
+// leadingToTransfers returns those of ops that hold a transfer, or name a function that leads to one.
+func leadingToTransfers(ops []ir.Op) map[ir.Op]bool {
 	var pending []ir.Op
 	users := map[ir.SymbolRef][]ir.Op{}
-	for op := range ir.Walk(module) {
+	for _, op := range ops {
 		if isExportedTransfer(op) {
 			pending = append(pending, op)
 			continue
