@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/tfir/tfir/internal/corpus"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite/rewritetest"
 	"github.com/tfir/tfir/tensor"
@@ -74,6 +75,15 @@ func TestDecompositionsKeepTheResults(t *testing.T) {
 	}}.Corpus(t, stacks)
 	own(t, passtest.Suite{Check: decomposed, MinRun: 2}, lists)
 	own(t, passtest.Suite{Check: decomposed, MinRun: 1}, stacks)
+}
+
+// This case runs only once it is decomposed. It pops what it pushed.
+func TestAStackThatABranchYieldsIsDecomposed(t *testing.T) {
+	before := rewritetest.ParseFile(t, corpus.Dir(t, "passes", "tf-stack-ops-decomposition", "if_region_returns_resource.mlir"))
+	after := rewritetest.Run(t, before, passes.StackOpsDecomposition())
+	for _, taken := range []bool{false, true} {
+		assert.Equal(t, []string{"f32[] [7]"}, passtest.Results(t, after, tensor.Scalar(taken), tensor.Scalar[float32](7)))
+	}
 }
 
 func TestPipelinesAreTensorFlows(t *testing.T) {

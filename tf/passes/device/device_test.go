@@ -195,3 +195,14 @@ func TestRefusals(t *testing.T) {
 		passtest.Refuses(t, rewritetest.Parse(t, function(c.body)), c.pass, reason)
 	}
 }
+
+func TestNeighbouringParallelGroupsDifferOnlyIfBothHaveEffects(t *testing.T) {
+	group := func(name, op string) string {
+		return name + ` = tf_executor.island wraps "tf_device.parallel_execute"() ({ %a = "` + op + `"(%x) $1 tf_device.return }) : () -> ()` + "\n"
+	}
+	for second, want := range map[string]string{"tf.Neg": "p0:0", "tf.Lookup": "p1:0"} {
+		module := rewritetest.Parse(t, function("%r = tf_executor.graph {"+group("%c", "tf.Record")+group("%d", second)+"tf_executor.fetch %x : $T }"))
+		after := rewritetest.Run(t, module, device.ParallelExecuteToIslands(device.IslandPerOp))
+		assert.Regexp(t, second+".*"+want, ir.Text(after))
+	}
+}

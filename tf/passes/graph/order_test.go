@@ -109,6 +109,33 @@ func TestASharedConditionIsCopiedForTheLoopThatGainsAChain(t *testing.T) {
 	passtest.Runner{}.SameBehaviour(t, before, after)
 }
 
+func TestGraphsInsideIslandsGoFirst(t *testing.T) {
+	before := rewritetest.Parse(t, aliases+`
+		func.func @step(%x: !f) -> !f {
+		  %r = tf_executor.graph {
+		    %a, %c0 = tf_executor.island wraps "tf.Sin"(%x) : (!f) -> !f
+		    %b, %c1 = tf_executor.island {
+		      %inner = tf_executor.graph {
+		        %dead, %c2 = tf_executor.island wraps "tf.Cos"(%a) : (!f) -> !f
+		        %d, %c3 = tf_executor.island wraps "tf.Neg"(%x) : (!f) -> !f
+		        %e, %c4 = tf_executor.island wraps "tf.Exp"(%d) : (!f) -> !f
+		        tf_executor.fetch %e : !f
+		      }
+		      tf_executor.yield %inner : !f
+		    }
+		    tf_executor.fetch %b : !f
+		  }
+		  return %r : !f
+		}`)
+	for islands, pass := range map[int]rewrite.Pass{3: graph.Pruning(), 0: graph.ExecutorToFunctional()} {
+		after := rewritetest.Run(t, before, pass)
+		require.Equal(t, islands, rewritetest.OpCounts(after)["tf_executor.island"], pass.Name())
+		passtest.Runner{}.SameBehaviour(t, before, after)
+	}
+	// The dead island is merged with no other, and the rest of each graph into one.
+	require.Equal(t, 3, rewritetest.OpCounts(rewritetest.Run(t, before, graph.IslandCoarsening()))["tf_executor.island"])
+}
+
 func TestRefusals(t *testing.T) {
 	module := rewritetest.Parse(t, `
 		func.func @main(%x: tensor<f32>, %p: tensor<i1>) {
