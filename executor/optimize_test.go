@@ -105,8 +105,9 @@ func TestTopKByBlocks(t *testing.T) {
 			}
 			return builder.Create(b, &mhlo.TopKOp{Operand: keys, K: k, Largest: trial%4 < 2}).AllResults()
 		}, ir.TypeOf(x))
-		requireAsInterpreted(t, fn, 0, x)
-		requireNoAllocation(t, fn, x)
+		if requireAsInterpreted(t, fn, 0, x); 2*k <= n { // else the row may be sorted
+			requireNoAllocation(t, fn, x)
+		}
 	}
 }
 
