@@ -14,6 +14,7 @@ require (
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
+	golang.org/x/term v0.40.0
 	golang.org/x/text v0.36.0
 	gonum.org/v1/gonum v0.18.0
 	google.golang.org/protobuf v1.36.12

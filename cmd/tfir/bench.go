@@ -39,7 +39,11 @@ func benchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bench [flags] MODEL",
 		Short: "Time a model",
-		Args:  cobra.ExactArgs(1),
+		Example: `  tfir bench model                               # on made-up inputs
+  tfir bench --in in.npz --threads 1 --seconds 5 --json model
+  tfir bench --in in.npz --profile model         # each step against the machine's ceilings
+  tfir bench --in in.npz --dump kernels.txt model`,
+		Args: cobra.ExactArgs(1),
 		PreRunE: func(*cobra.Command, []string) error {
 			if !(flags.seconds >= 0 && flags.seconds < math.MaxInt32) {
 				return fmt.Errorf("--seconds %v is not a time to run for", flags.seconds)
@@ -64,7 +68,7 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 		return err
 	}
 	start := time.Now()
-	model, err := f.load(path, inputs)
+	model, err := f.load(ctx, path, inputs)
 	if err != nil {
 		return err
 	}
@@ -74,6 +78,7 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 			return err
 		}
 	}
+	doing(ctx, "compiling and running")
 	start = time.Now()
 	outputs, err := model.Run(ctx, inputs)
 	if err != nil {
@@ -82,6 +87,7 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 	report := benchReport{FirstResultNS: int64(loading + time.Since(start))}
 
 	duration := time.Duration(f.seconds * float64(time.Second))
+	doing(ctx, "timing runs for %v", duration)
 	report.MedianNS, report.Runs, err = measure(duration, func() error { return model.RunInto(ctx, outputs, inputs) })
 	if err == nil && len(f.replay) > 0 {
 		report.ReplayMeanNS, err = replay(ctx, model, f.replay)
@@ -110,14 +116,15 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 		fmt.Fprintf(stdout, "replay mean   %s\n", timeText(report.ReplayMeanNS))
 	}
 	printCeilings(stdout, report.Ceilings)
-	return printProfile(stdout, report.Steps)
+	return printProfile(stdout, report.Steps, report.Ceilings)
 }
 
 // replay returns the mean time of one run on each file's inputs. Unlike a median of
 // like runs, it counts the compiling that new sizes bring.
 func replay(ctx context.Context, model *tfir.Model, files []string) (meanNS float64, err error) {
 	var total time.Duration
-	for _, file := range files {
+	for i, file := range files {
+		doing(ctx, "replaying %d of %d: %s", i+1, len(files), file)
 		inputs, err := npz.ReadFile(file)
 		if err == nil {
 			err = narrowInputs(inputs, model.Signature())

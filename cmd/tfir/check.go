@@ -15,12 +15,16 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [--portable] FILE.mlir...",
 		Short: "Run programs that check their own results",
-		Args:  cobra.MinimumNArgs(1),
+		Example: `  tfir check tests/*.mlir
+  tfir check --portable add.mlir`,
+		ValidArgsFunction: filesEndingIn("mlir"),
+		Args:              cobra.MinimumNArgs(1),
 	}
 	cmd.Flags().BoolVar(&options.Portable, "portable", false, "run Go loops in place of machine code")
 	cmd.RunE = func(cmd *cobra.Command, files []string) error {
 		failed := 0
-		for _, file := range files {
+		for i, file := range files {
+			doing(cmd.Context(), "checking %d of %d: %s", i+1, len(files), file)
 			verdict := "ok " + file
 			if err := check.File(cmd.Context(), file, options); err != nil {
 				verdict = fmt.Sprintf("FAIL %s: %s", file, strings.ReplaceAll(err.Error(), "\n", "; "))

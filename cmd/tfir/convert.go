@@ -18,7 +18,10 @@ import (
 	"github.com/tfir/tfir/tf/export"
 )
 
-var stages = []string{string(tfir.TF), string(tfir.MHLO), string(tfir.StableHLO), string(tfir.Fused)}
+var (
+	stages  = []string{string(tfir.TF), string(tfir.MHLO), string(tfir.StableHLO), string(tfir.Fused)}
+	formats = append(slices.Clone(stages), "graphdef", "dot")
+)
 
 type convertFlags struct {
 	runFlags
@@ -55,7 +58,7 @@ func convertCommand() *cobra.Command {
 
 func (f *convertFlags) check() error {
 	switch {
-	case f.to != "graphdef" && f.to != "dot" && !slices.Contains(stages, f.to):
+	case !slices.Contains(formats, f.to):
 		return fmt.Errorf("--to is %q, want tf, mhlo, stablehlo, fused, graphdef or dot", f.to)
 	case f.stage != "" && f.to != "dot":
 		return errors.New("--stage is for --to=dot")
@@ -71,6 +74,7 @@ func (f *convertFlags) convert(ctx context.Context, path string, notes io.Writer
 	if err != nil {
 		return nil, err
 	}
+	doing(ctx, "loading %s", path)
 	source, err := tfir.Import(path, f.options(inputs)...)
 	if err != nil {
 		return nil, err
@@ -86,6 +90,7 @@ func (f *convertFlags) convert(ctx context.Context, path string, notes io.Writer
 	for name, t := range inputs {
 		shapes[name] = t.Shape()
 	}
+	doing(ctx, "converting to %s", f.to)
 	switch f.to {
 	case "graphdef":
 		graph, err := source.GraphDef(ctx, "", shapes)

@@ -7,12 +7,13 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
+	"strconv"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfir/tfir"
+	"github.com/tfir/tfir/tf/legalize"
 )
 
 // inspection is what inspect --json prints.
@@ -27,6 +28,8 @@ type signatureReport struct {
 	Ops         map[string]int `json:"ops"`
 	Unsupported []string       `json:"unsupported"`
 	Error       string         `json:"error,omitempty"`
+
+	unsupported []legalize.UnsupportedOp
 }
 
 type tensorReport struct {
@@ -41,10 +44,13 @@ func inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inspect [flags] MODEL",
 		Short: "Show a model's signatures, its ops, and those that are not supported",
-		Args:  cobra.ExactArgs(1),
+		Example: `  tfir inspect model
+  tfir inspect --json model | jq '.signatures[].unsupported'`,
+		Args: cobra.ExactArgs(1),
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		doing(cmd.Context(), "loading %s", args[0])
 		source, err := tfir.Import(args[0])
 		if err != nil {
 			return err
@@ -73,7 +79,7 @@ func inspect(source *tfir.Source, signature tfir.Signature) signatureReport {
 		report.Error = err.Error()
 		return report
 	}
-	report.Ops = census.Counts
+	report.Ops, report.unsupported = census.Counts, census.Unsupported
 	for _, op := range census.Unsupported {
 		report.Unsupported = append(report.Unsupported, op.Name)
 	}
@@ -97,23 +103,34 @@ func (r inspection) print(w io.Writer) error {
 		if i > 0 {
 			fmt.Fprintln(table)
 		}
-		fmt.Fprintf(table, "signature %s\n", shown(signature.Name))
-		for _, t := range signature.Inputs {
-			fmt.Fprintf(table, "  input\t%s\t%s\n", shown(t.Name), t.text)
-		}
-		for _, t := range signature.Outputs {
-			fmt.Fprintf(table, "  output\t%s\t%s\n", shown(t.Name), t.text)
-		}
-		commonestFirst := func(a, b string) int { return cmp.Or(signature.Ops[b]-signature.Ops[a], cmp.Compare(a, b)) }
-		for _, op := range slices.SortedFunc(maps.Keys(signature.Ops), commonestFirst) {
-			fmt.Fprintf(table, "  op\t%s\t%d\n", shown(op), signature.Ops[op])
-		}
-		if len(signature.Unsupported) > 0 {
-			fmt.Fprintf(table, "  unsupported: %s\n", shown(strings.Join(signature.Unsupported, ", ")))
-		}
-		if signature.Error != "" {
-			fmt.Fprintf(table, "  error: %s\n", shown(signature.Error))
-		}
+		signature.print(table)
 	}
 	return table.Flush()
+}
+
+func (r signatureReport) print(table *tabwriter.Writer) {
+	fmt.Fprintf(table, "signature %s\n", shown(r.Name))
+	for _, t := range r.Inputs {
+		fmt.Fprintf(table, "  input\t%s\t%s\n", shown(t.Name), t.text)
+	}
+	for _, t := range r.Outputs {
+		fmt.Fprintf(table, "  output\t%s\t%s\n", shown(t.Name), t.text)
+	}
+	if r.Error != "" {
+		fmt.Fprintf(table, "  error: %s\n", shown(r.Error))
+		return
+	}
+
+	total := 0
+	for _, count := range r.Ops {
+		total += count
+	}
+	fmt.Fprintf(table, "  ops: %d\n", total)
+	commonestFirst := func(a, b string) int { return cmp.Or(r.Ops[b]-r.Ops[a], cmp.Compare(a, b)) }
+	for _, op := range slices.SortedFunc(maps.Keys(r.Ops), commonestFirst) {
+		fmt.Fprintf(table, "       %*d  %s\n", len(strconv.Itoa(total)), r.Ops[op], shown(op))
+	}
+	for _, op := range r.unsupported {
+		fmt.Fprintf(table, "  unsupported: %s\n", shown(op.String()))
+	}
 }

@@ -35,3 +35,15 @@ func TestHelpGoesToStdout(t *testing.T) {
 	assert.Contains(t, got.stdout, "Usage:")
 	assert.Empty(t, got.stderr)
 }
+
+func TestEveryHelpHasExamples(t *testing.T) {
+	assert.Contains(t, invoke(t, "", "--help").stdout, "Examples:")
+	for _, cmd := range subcommands() {
+		assert.Contains(t, invoke(t, "", cmd.Name(), "--help").stdout, "Examples:\n  tfir "+cmd.Name())
+	}
+}
+
+func TestVersion(t *testing.T) {
+	assert.Regexp(t, `^tfir version \S+\ngo.* \w+/\w+, back end \w+\n$`, invoke(t, "", "version").stdout)
+	assert.Regexp(t, `^tfir version \S+\n$`, invoke(t, "", "--version").stdout)
+}

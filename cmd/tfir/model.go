@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -82,7 +83,8 @@ func (f *runFlags) options(inputs tfir.Tensors) []tfir.Option {
 }
 
 // load loads the model that the inputs are for, and converts them to its dtypes.
-func (f *runFlags) load(path string, inputs tfir.Tensors) (*tfir.Model, error) {
+func (f *runFlags) load(ctx context.Context, path string, inputs tfir.Tensors) (*tfir.Model, error) {
+	doing(ctx, "loading %s", path)
 	model, err := tfir.Load(path, f.options(inputs)...)
 	if err == nil {
 		err = f.nameInput(inputs, model.Signature())

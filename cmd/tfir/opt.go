@@ -49,6 +49,10 @@ func optCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "opt [flags] FILE|-",
 		Short: "Read MLIR text or bytecode, run passes on it and print the result",
+		Example: `  tfir opt --list-passes
+  tfir opt --pass-pipeline='builtin.module(func.func(canonicalize,cse))' model.mlir
+  tfir opt --pass-pipeline=inline,canonicalize --trace model.mlir
+  tfir convert --to=tf model | tfir opt --pass-pipeline=tf-shape-inference -`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			var known bool
 			if o.print.Spelling, known = spellings[o.spelling]; !known {
@@ -144,11 +148,13 @@ func (o *optimizer) run(ctx context.Context, source ir.Source) (err error) {
 }
 
 func (o *optimizer) process(ctx context.Context, source ir.Source) error {
+	doing(ctx, "parsing %s", source.File)
 	start := time.Now()
 	module, err := parse(source)
 	if o.timings.Add("parse and verify", time.Since(start)); err != nil {
 		return err
 	}
+	doing(ctx, "running passes")
 	if err := o.pipeline.Run(ctx, module); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"text/tabwriter"
 	"time"
 
 	"github.com/tfir/tfir"
@@ -27,7 +26,8 @@ const profileRuns = 9
 
 func profile(ctx context.Context, model *tfir.Model, inputs tfir.Tensors) ([]profileStep, error) {
 	var steps []profileStep
-	for range profileRuns {
+	for run := range profileRuns {
+		doing(ctx, "profiling run %d of %d", run+1, profileRuns)
 		costs, err := model.Profile(ctx, inputs)
 		if err != nil {
 			return nil, err
@@ -57,13 +57,14 @@ type ceilings struct {
 }
 
 func measureCeilings(ctx context.Context, threads int) (*ceilings, error) {
+	doing(ctx, "measuring the machine")
 	measured, err := executor.MeasureCeilings(ctx, executor.Options{Threads: threads})
 	return (*ceilings)(&measured), err
 }
 
 func printCeilings(w io.Writer, c *ceilings) {
 	if c != nil {
-		fmt.Fprintf(w, "peak          %.0f GFLOP/s\nreading       %.0f GB/s from the cores' own caches, %.0f from the shared one, %.0f from memory\n",
+		fmt.Fprintf(w, "peak          %.0f GFLOP/s\ncache         %.0f GB/s from the cores' own; %.0f from the shared one, %.0f from memory\n",
 			c.GFLOPS, c.OwnCache, c.SharedCache, c.Memory)
 	}
 }
@@ -77,31 +78,4 @@ func writeDump(ctx context.Context, path string, model *tfir.Model, inputs tfir.
 		_, err := io.WriteString(w, text)
 		return err
 	})
-}
-
-func printProfile(w io.Writer, steps []profileStep) error {
-	if len(steps) == 0 {
-		return nil
-	}
-	total, width := 0.0, len("step")
-	for _, step := range steps {
-		total, width = total+step.MedianNS, max(width, len(step.Name))
-	}
-	// The last cell is not aligned by the table, so it holds the text that reads from the left.
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintf(table, "\nµs\tshare\tGFLOP/s\tGB/s\t  %-8s  %-*s  source\n", "code", width, "step")
-	for _, step := range steps {
-		code, source, ns := "portable", "-", max(step.MedianNS, 1)
-		if step.Native {
-			code = "native"
-		}
-		if step.Source != "" {
-			source = shown(step.Source)
-		}
-		fmt.Fprintf(table, "%.1f\t%.1f%%\t%.1f\t%.1f\t  %-8s  %-*s  %s\n",
-			step.MedianNS/1e3, 100*step.MedianNS/max(total, 1), float64(step.Flops)/ns, float64(step.Bytes)/ns,
-			code, width, step.Name, source)
-	}
-	fmt.Fprintf(table, "%.1f\t\t\t\t  in %d steps\n", total/1e3, len(steps))
-	return table.Flush()
 }

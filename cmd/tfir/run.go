@@ -16,7 +16,10 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] MODEL",
 		Short: "Run a model once, and print or save its outputs",
-		Args:  cobra.ExactArgs(1),
+		Example: `  tfir run --in in.npz model
+  tfir run --signature embed --in ids.npy --out out.npz model
+  tfir run --fetch logits,pool:0 --in in.npz frozen.pb`,
+		Args: cobra.ExactArgs(1),
 	}
 	flags.register(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -24,10 +27,11 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		model, err := flags.load(args[0], inputs)
+		model, err := flags.load(cmd.Context(), args[0], inputs)
 		if err != nil {
 			return err
 		}
+		doing(cmd.Context(), "compiling and running")
 		outputs, err := model.Run(cmd.Context(), inputs)
 		if err != nil {
 			return flags.hintAtIn(err)

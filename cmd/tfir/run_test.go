@@ -160,11 +160,12 @@ func TestBenchMakesUpInputsOfStaticShapes(t *testing.T) {
 
 func TestInspect(t *testing.T) {
 	assert.Equal(t, outcome{stdout: `signature main
-  input   x         f32[? 2]
-  output  y         f32[*]
-  op      tf.Const  2
-  op      tf.AddV2  1
-  op      tf.Mul    1
+  input   x  f32[? 2]
+  output  y  f32[*]
+  ops: 4
+       2  tf.Const
+       1  tf.AddV2
+       1  tf.Mul
 `}, invoke(t, "", "inspect", graphDef))
 
 	assert.Contains(t, invoke(t, "", "inspect", savedModel).stdout, "unsupported: tf.MatchingFiles")
