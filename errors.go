@@ -28,6 +28,7 @@ type MismatchError struct {
 	message string
 }
 
+// Error says what was given, and what the signature wants.
 func (e *MismatchError) Error() string { return e.message }
 
 // Is makes the error an [ErrBadInput].
@@ -40,6 +41,7 @@ type UnsupportedError struct {
 	Ops []legalize.UnsupportedOp
 }
 
+// Error gives each op a line.
 func (e *UnsupportedError) Error() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "signature %q has unsupported ops:", e.Signature)

@@ -13,6 +13,7 @@ type PanicError struct {
 	what  string
 }
 
+// Error says what panicked and with which value, and leaves out the stack.
 func (e *PanicError) Error() string { return fmt.Sprintf("%s panicked: %v", e.what, e.Value) }
 
 // Unwrap returns the value if it is an error.

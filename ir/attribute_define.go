@@ -64,14 +64,11 @@ func (e *Enum[T]) Parse(p *Parser) T {
 
 // Name returns the name of v, or its number if it has none.
 func (e *Enum[T]) Name(v T) string {
-	if !e.Valid(v) {
+	if int(v) >= len(e.names) {
 		return strconv.Itoa(int(v))
 	}
 	return e.names[v]
 }
-
-// Valid reports whether v has a name.
-func (e *Enum[T]) Valid(v T) bool { return int(v) < len(e.names) }
 
 // Lookup returns the value with the given name, or false if there is none.
 func (e *Enum[T]) Lookup(name string) (T, bool) {

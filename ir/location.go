@@ -40,6 +40,7 @@ func (*NameLoc) isLocation()     {}
 func (*CallSiteLoc) isLocation() {}
 func (*FusedLoc) isLocation()    {}
 
+// String returns "file:line:column", or "file:line".
 func (l *FileLoc) String() string {
 	if l.Column == 0 {
 		return l.File + ":" + strconv.Itoa(l.Line)
@@ -47,6 +48,7 @@ func (l *FileLoc) String() string {
 	return fmt.Sprintf("%s:%d:%d", l.File, l.Line, l.Column)
 }
 
+// String returns the name, in brackets after the child if there is one.
 func (l *NameLoc) String() string {
 	if l.Child == nil {
 		return l.Name
@@ -54,8 +56,10 @@ func (l *NameLoc) String() string {
 	return fmt.Sprintf("%v (%s)", l.Child, l.Name)
 }
 
+// String returns the callee's location, or else the caller's.
 func (l *CallSiteLoc) String() string { return firstKnown(l.Callee, l.Caller) }
 
+// String returns the first part that is known.
 func (l *FusedLoc) String() string { return firstKnown(l.Parts...) }
 
 func firstKnown(locations ...Location) string {
@@ -82,6 +86,7 @@ type Error struct {
 	Err error
 }
 
+// Error returns "location: op: cause".
 func (e *Error) Error() string {
 	if e.Loc == nil {
 		return fmt.Sprintf("%s: %v", e.Op, e.Err)
@@ -89,6 +94,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%v: %s: %v", e.Loc, e.Op, e.Err)
 }
 
+// Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
 // Errorf returns an [*Error] at op.

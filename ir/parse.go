@@ -149,8 +149,10 @@ type ParseError struct {
 	Err     error
 }
 
+// Error returns "location: cause", with the excerpt below it.
 func (e *ParseError) Error() string { return fmt.Sprintf("%v: %v\n%s", &e.Loc, e.Err, e.Excerpt) }
 
+// Unwrap returns the cause.
 func (e *ParseError) Unwrap() error { return e.Err }
 
 func (p *Parser) report(b bailout) *ParseError {

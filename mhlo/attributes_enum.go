@@ -22,6 +22,7 @@ func (c ComparisonDirection) AppendAttr(dst []byte) []byte {
 	return comparisonDirections.Append(dst, c)
 }
 
+// String returns the name that MLIR text has.
 func (c ComparisonDirection) String() string { return comparisonDirections.Name(c) }
 
 // ComparisonType says which order a comparison uses. The zero value leaves
@@ -42,6 +43,7 @@ var comparisonTypes = ir.DefineEnum[ComparisonType]("mhlo<comparison_type>", "NO
 // AppendAttr implements [ir.Attribute].
 func (c ComparisonType) AppendAttr(dst []byte) []byte { return comparisonTypes.Append(dst, c) }
 
+// String returns the name that MLIR text has.
 func (c ComparisonType) String() string { return comparisonTypes.Name(c) }
 
 // Precision is how exactly an accelerator should multiply an operand.
@@ -60,6 +62,7 @@ var precisions = ir.DefineEnum[Precision]("mhlo<precision>", "DEFAULT", "HIGH", 
 // AppendAttr implements [ir.Attribute].
 func (p Precision) AppendAttr(dst []byte) []byte { return precisions.Append(dst, p) }
 
+// String returns the name that MLIR text has.
 func (p Precision) String() string { return precisions.Name(p) }
 
 // FFTType selects a forward or inverse transform, of complex or real signals.
@@ -78,6 +81,7 @@ var fftTypes = ir.DefineEnum[FFTType]("mhlo<fft_type>", "FFT", "IFFT", "RFFT", "
 // AppendAttr implements [ir.Attribute].
 func (f FFTType) AppendAttr(dst []byte) []byte { return fftTypes.Append(dst, f) }
 
+// String returns the name that MLIR text has.
 func (f FFTType) String() string { return fftTypes.Name(f) }
 
 // RNGAlgorithm is a generator of random bits.
@@ -95,6 +99,7 @@ var rngAlgorithms = ir.DefineEnum[RNGAlgorithm]("mhlo.rng_algorithm", "DEFAULT",
 // AppendAttr implements [ir.Attribute].
 func (r RNGAlgorithm) AppendAttr(dst []byte) []byte { return rngAlgorithms.Append(dst, r) }
 
+// String returns the name that MLIR text has.
 func (r RNGAlgorithm) String() string { return rngAlgorithms.Name(r) }
 
 // RNGDistribution is a distribution of random numbers.
@@ -111,6 +116,7 @@ var rngDistributions = ir.DefineEnum[RNGDistribution]("mhlo.rng_distribution", "
 // AppendAttr implements [ir.Attribute].
 func (r RNGDistribution) AppendAttr(dst []byte) []byte { return rngDistributions.Append(dst, r) }
 
+// String returns the name that MLIR text has.
 func (r RNGDistribution) String() string { return rngDistributions.Name(r) }
 
 // TransposeKind says how a triangular solve reads its matrix.
@@ -129,6 +135,7 @@ var transposeKinds = ir.DefineEnum[TransposeKind]("mhlo<transpose>", "TRANSPOSE_
 // AppendAttr implements [ir.Attribute].
 func (t TransposeKind) AppendAttr(dst []byte) []byte { return transposeKinds.Append(dst, t) }
 
+// String returns the name that MLIR text has.
 func (t TransposeKind) String() string { return transposeKinds.Name(t) }
 
 // AccuracyMode says how a [ResultAccuracy] is meant.
@@ -146,6 +153,7 @@ var accuracyModes = ir.DefineEnum[AccuracyMode]("mhlo.result_accuracy_mode", "DE
 // AppendAttr implements [ir.Attribute].
 func (a AccuracyMode) AppendAttr(dst []byte) []byte { return accuracyModes.Append(dst, a) }
 
+// String returns the name that MLIR text has.
 func (a AccuracyMode) String() string { return accuracyModes.Name(a) }
 
 // CustomCallSchedule asks for a custom call to run early or late.
@@ -163,6 +171,7 @@ var customCallSchedules = ir.DefineEnum[CustomCallSchedule]("mhlo<custom_call_sc
 // AppendAttr implements [ir.Attribute].
 func (c CustomCallSchedule) AppendAttr(dst []byte) []byte { return customCallSchedules.Append(dst, c) }
 
+// String returns the name that MLIR text has.
 func (c CustomCallSchedule) String() string { return customCallSchedules.Name(c) }
 
 // DomainKind is what the ops inside a domain have in common.
@@ -178,6 +187,7 @@ var domainKinds = ir.DefineEnum[DomainKind]("mhlo<kind>", "sharding")
 // AppendAttr implements [ir.Attribute].
 func (d DomainKind) AppendAttr(dst []byte) []byte { return domainKinds.Append(dst, d) }
 
+// String returns the name that MLIR text has.
 func (d DomainKind) String() string { return domainKinds.Name(d) }
 
 // FusionKind is the form of an XLA fusion.
@@ -196,4 +206,5 @@ var fusionKinds = ir.DefineEnum[FusionKind]("mhlo<fusion_kind>", "kLoop", "kInpu
 // AppendAttr implements [ir.Attribute].
 func (f FusionKind) AppendAttr(dst []byte) []byte { return fusionKinds.Append(dst, f) }
 
+// String returns the name that MLIR text has.
 func (f FusionKind) String() string { return fusionKinds.Name(f) }

@@ -42,6 +42,7 @@ type condition struct {
 
 func (n *node) base() *node { return n }
 
+// String implements [Node].
 func (n *node) String() string {
 	var parts []string
 	for _, part := range append(slices.Clip(n.operands), n.choices...) {

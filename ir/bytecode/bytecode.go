@@ -45,6 +45,7 @@ type Dialect struct {
 // sound file from a newer producer may.
 type UnknownError struct{ What string }
 
+// Error names what is not known.
 func (e *UnknownError) Error() string { return e.What + " is not known" }
 
 // ErrDamaged is in the chain of the error for a file that breaks the format.
