@@ -15,6 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	_ "github.com/tfir/tfir" // so that most of the build is done, once, before the test starts
 )
 
 // otherImports are the packages, beside tfir's, that a snippet may use.
