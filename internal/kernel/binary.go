@@ -66,11 +66,7 @@ func binary(f BinaryFunc, out, x, y span) {
 	case tensor.F64:
 		binaryFloats(f, words[float64](out), words[float64](x), words[float64](y))
 	case tensor.C64:
-		if f == Multiply {
-			multiplySingles(words[complex64](out), words[complex64](x), words[complex64](y))
-		} else {
-			binaryComplex(f, words[complex64](out), words[complex64](x), words[complex64](y))
-		}
+		binaryComplexSingles(f, words[complex64](out), words[complex64](x), words[complex64](y))
 	case tensor.C128:
 		binaryComplex(f, words[complex128](out), words[complex128](x), words[complex128](y))
 	}

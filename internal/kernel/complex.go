@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/cmplx"
+	"unsafe"
 
 	"github.com/tfir/tfir/tensor"
 )
@@ -144,6 +145,34 @@ func complexTanh(z complex128) complex128 {
 func complexTan(z complex128) complex128 {
 	w := complexTanh(complex(-imag(z), real(z)))
 	return complex(imag(w), -real(w))
+}
+
+func binaryComplexSingles(f BinaryFunc, out, x, y []complex64) {
+	parts := func(z []complex64) []float32 { return sliceAt[float32](address(unsafe.SliceData(z)), 2*len(out)) }
+	switch f {
+	case Add, Subtract:
+		binarySingles(f, parts(out), parts(x), parts(y))
+	case Multiply:
+		multiplySingles(out, x, y)
+	case Divide:
+		divideSingles(out, x, y)
+	default:
+		binaryComplex(f, out, x, y)
+	}
+}
+
+// divideSingles needs no scaling in double precision. Parts that are zero or not finite,
+// whose signs take care, are left to Go.
+func divideSingles(out, x, y []complex64) {
+	x, y = x[:len(out)], y[:len(out)]
+	for i := range out {
+		a, b, c, d := float64(real(x[i])), float64(imag(x[i])), float64(real(y[i])), float64(imag(y[i]))
+		scale := 1 / (c*c + d*d)
+		re, im := (a*c+b*d)*scale, (b*c-a*d)*scale
+		if out[i] = complex(float32(re), float32(im)); re*im == 0 || math.IsNaN((re+im)*0) {
+			out[i] = x[i] / y[i]
+		}
+	}
 }
 
 // multiplySingles computes each part as one f32 product and one fused multiply-add,
