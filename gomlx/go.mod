@@ -7,7 +7,7 @@ require (
 	github.com/gomlx/gomlx v0.28.2
 	github.com/pkg/errors v0.9.1
 	github.com/stretchr/testify v1.12.1
-	github.com/tfir/tfir v0.0.0-20270102115849-2b28f38dd0a1
+	github.com/tfir/tfir v0.0.0-20270102131531-26ca44b98e2b
 	golang.org/x/exp v0.0.0-20261121134650-e1094eeca1b5
 )
 
