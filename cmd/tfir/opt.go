@@ -52,7 +52,7 @@ func optCommand() *cobra.Command {
 		Example: `  tfir opt --list-passes
   tfir opt --pass-pipeline='builtin.module(func.func(canonicalize,cse))' model.mlir
   tfir opt --pass-pipeline=inline,canonicalize --trace model.mlir
-  tfir convert --to=tf model | tfir opt --pass-pipeline=tf-shape-inference -`,
+  tfir convert --to=tf model | tfir opt --pass-pipeline='tf-shape-inference{always}' -`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			var known bool
 			if o.print.Spelling, known = spellings[o.spelling]; !known {
