@@ -43,10 +43,11 @@ func newVaulted(t *testing.T, batch int, body func(b *builder.Builder, x, square
 }
 
 func (v vaulted) assertSameBits(t *testing.T, batch int) {
-	want, err := v.plain.Run(t.Context(), noise(batch, 128))
-	assert.NoError(t, err)
+	want, plainErr := v.plain.Run(t.Context(), noise(batch, 128))
 	got, err := v.program.Run(t.Context(), noise(batch, 128))
-	assert.NoError(t, err)
+	if !assert.NoError(t, errors.Join(plainErr, err)) {
+		return
+	}
 	for i := range got {
 		assert.True(t, want[i].Identical(got[i]), "result %d for a batch of %d", i, batch)
 	}

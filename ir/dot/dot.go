@@ -45,7 +45,7 @@ const (
 // anything but text.
 func Write(w io.Writer, root ir.Op, options Options) error {
 	d := &drawing{out: bufio.NewWriter(w), options: options, from: map[*ir.Value]id{}, entries: map[*ir.Block]id{}}
-	d.out.WriteString(preamble)
+	fmt.Fprint(d.out, preamble)
 	var funcs []*ir.FuncOp
 	for op := range ir.Walk(root) {
 		if fn, ok := op.(*ir.FuncOp); ok && fn.Body.Entry() != nil {
@@ -62,7 +62,7 @@ func Write(w io.Writer, root ir.Op, options Options) error {
 	for _, draw := range d.edges {
 		draw()
 	}
-	d.out.WriteString("}\n")
+	fmt.Fprint(d.out, "}\n")
 	return d.out.Flush()
 }
 
@@ -83,7 +83,7 @@ type drawing struct {
 }
 
 func (d *drawing) line(format string, args ...any) {
-	d.out.WriteString(strings.Repeat("  ", d.depth+1))
+	fmt.Fprint(d.out, strings.Repeat("  ", d.depth+1))
 	fmt.Fprintf(d.out, format+"\n", args...)
 }
 

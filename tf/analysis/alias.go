@@ -74,7 +74,7 @@ func (a *Analysis) trace(fn ir.Op) {
 			}
 		}
 	}
-	for i := 0; i < len(t.changed); i++ {
+	for i := 0; i < len(t.changed); i++ { //nolint:intrange // the list grows meanwhile
 		for _, to := range t.copies[t.changed[i]] {
 			t.add(to, a.handles[t.changed[i]])
 		}

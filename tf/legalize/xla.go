@@ -77,7 +77,7 @@ func factors(op ir.Op, b *builder.Builder) (lhs, rhs *ir.Value) {
 }
 
 func xlaDot(op ir.Op, rw *rewrite.Rewriter, attrs tf.XlaProduct) error {
-	numbers, err := readIntFields("dimension_numbers", attrs.DimensionNumbers)
+	numbers, err := readDimensionNumbers(attrs.DimensionNumbers)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func xlaDot(op ir.Op, rw *rewrite.Rewriter, attrs tf.XlaProduct) error {
 }
 
 func xlaConv(op ir.Op, rw *rewrite.Rewriter, c *tf.XlaConvolution, batchGroups int) error {
-	numbers, err := readIntFields("dimension_numbers", c.DimensionNumbers)
+	numbers, err := readDimensionNumbers(c.DimensionNumbers)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func xlaEig(op *tf.XlaSelfAdjointEigOp, rw *rewrite.Rewriter) error {
 }
 
 func xlaGather(op *tf.XlaGatherOp, rw *rewrite.Rewriter) error {
-	numbers, err := readIntFields("dimension_numbers", op.DimensionNumbers)
+	numbers, err := readDimensionNumbers(op.DimensionNumbers)
 	if err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func xlaSelectAndScatter(op *tf.XlaSelectAndScatterOp, rw *rewrite.Rewriter) err
 }
 
 func xlaScatter(op *tf.XlaScatterOp, rw *rewrite.Rewriter) error {
-	numbers, err := readIntFields("dimension_numbers", op.DimensionNumbers)
+	numbers, err := readDimensionNumbers(op.DimensionNumbers)
 	if err != nil {
 		return err
 	}

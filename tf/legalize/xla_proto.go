@@ -13,11 +13,11 @@ import (
 // xla_data.proto gives the fields.
 type intFields protoint.Fields
 
-// readIntFields reads the named attribute, in which the fields are integers or lists of them.
-func readIntFields(name, message string) (intFields, error) {
+// readDimensionNumbers reads the attribute of that name, in which the fields are integers or lists of them.
+func readDimensionNumbers(message string) (intFields, error) {
 	fields, err := protoint.Read(message)
 	if err != nil {
-		return nil, fmt.Errorf("%s is no serialized message: %w", name, err)
+		return nil, fmt.Errorf("dimension_numbers is no serialized message: %w", err)
 	}
 	return intFields(fields), nil
 }

@@ -36,11 +36,12 @@ func (in Instr) String() string {
 	if in.Access != nil {
 		text += " " + in.Access.String()
 	}
-	if in.Op == Const && in.Imm != int(int32(in.Imm)) {
+	switch {
+	case in.Op == Const && in.Imm != int(int32(in.Imm)):
 		text += fmt.Sprintf(" %#x", uint64(in.Imm))
-	} else if in.Op == Const {
+	case in.Op == Const:
 		text += fmt.Sprintf(" %#x", uint32(in.Imm))
-	} else if in.Imm != 0 {
+	case in.Imm != 0:
 		text += fmt.Sprintf(" %d", in.Imm)
 	}
 	return text

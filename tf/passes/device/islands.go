@@ -27,9 +27,9 @@ const (
 	IslandPerOp
 )
 
-// registerWithIslands registers a pass whose one option is the form of its islands.
-func registerWithIslands(summary string, newPass func(Islands) rewrite.Pass) *rewrite.PassInfo {
-	return rewrite.RegisterWithOptions(summary, func(options *flag.FlagSet) rewrite.Pass {
+// withIslands returns the maker of a pass whose one option is the form of its islands.
+func withIslands(newPass func(Islands) rewrite.Pass) func(*flag.FlagSet) rewrite.Pass {
+	return func(options *flag.FlagSet) rewrite.Pass {
 		whole := options.Bool("legacy-graph-export", true, "keep ops together; if false, give each op an island and no control edges")
 		return rewrite.NewPass(newPass(WholeIslands).Name(), func(ctx context.Context, fn *ir.FuncOp) error {
 			if *whole {
@@ -37,7 +37,7 @@ func registerWithIslands(summary string, newPass func(Islands) rewrite.Pass) *re
 			}
 			return newPass(IslandPerOp).Run(ctx, fn)
 		})
-	})
+	}
 }
 
 // islandsIn returns the islands of fn, each after those that it holds.

@@ -12,7 +12,7 @@ import (
 	"github.com/tfir/tfir/tf/tfdevice"
 )
 
-var _ = registerWithIslands("replace each launch by its ops, with its device as their attribute", LaunchToDeviceAttribute)
+var _ = rewrite.RegisterWithOptions("replace each launch by its ops, with its device as their attribute", withIslands(LaunchToDeviceAttribute))
 
 // LaunchToDeviceAttribute returns the pass "tf-launch-to-device-attribute", which undoes
 // [ClusterFormation]. Every tf op inside a launch gets its device, and it is an error if one has

@@ -13,7 +13,7 @@ import (
 	"github.com/tfir/tfir/tf/tfexecutor"
 )
 
-var _ = registerWithIslands("give each region of a parallel_execute an island", ParallelExecuteToIslands)
+var _ = rewrite.RegisterWithOptions("give each region of a parallel_execute an island", withIslands(ParallelExecuteToIslands))
 
 // ParallelExecuteToIslands returns the pass "tf-parallel-execute-to-islands". It replaces each
 // island that wraps a [tfdevice.ParallelExecuteOp] by one for each region. Every island of the

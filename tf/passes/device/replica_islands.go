@@ -16,7 +16,7 @@ import (
 	"github.com/tfir/tfir/tf/tfexecutor"
 )
 
-var _ = registerWithIslands("give each replica an island", ReplicateToIsland)
+var _ = rewrite.RegisterWithOptions("give each replica an island", withIslands(ReplicateToIsland))
 
 // ReplicateToIsland returns the pass "tf-replicate-to-island". It replaces each island that
 // wraps a [tfdevice.ReplicateOp] by one for each replica. In those, launches are on the replica's

@@ -207,7 +207,7 @@ func (c chainer) extendLoop(loop *tf.WhileOp, n int) *tf.WhileOp {
 	replacements := longer.AllResults()
 	if wrapped {
 		outer := tfexecutor.Wrap(c.Builder, longer, island.Controls...)
-		replacements = append(outer.Outputs[:len(loop.Output):len(loop.Output)], outer.Done)
+		replacements = append(slices.Clone(outer.Outputs[:len(loop.Output)]), outer.Done)
 	}
 	for i, result := range old.AllResults() {
 		result.ReplaceAllUsesWith(replacements[i])

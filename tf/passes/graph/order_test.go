@@ -41,8 +41,8 @@ func randomProgram(random *rand.Rand) string {
 	values := 1
 	for range 14 {
 		form := forms[random.IntN(len(forms))]
-		text.WriteString(strings.NewReplacer("$H", fmt.Sprint("%h", random.IntN(5)), "$X", fmt.Sprint("%x", random.IntN(values)),
-			"$Y", fmt.Sprint("%x", values)).Replace(form) + "\n")
+		text.WriteString(strings.NewReplacer("$H", fmt.Sprintf("%%h%d", random.IntN(5)), "$X", fmt.Sprintf("%%x%d", random.IntN(values)),
+			"$Y", fmt.Sprintf("%%x%d", values)).Replace(form) + "\n")
 		values += strings.Count(form, "$Y")
 	}
 	fmt.Fprintf(&text, "return %%x%d : !f }", values-1)

@@ -51,7 +51,7 @@ func prune(graph *tfexecutor.GraphOp, preserve []string) {
 		}
 	}
 	need(append(roots, numberOf(graph.Fetch()))...)
-	for next := 0; next < len(pending); next++ {
+	for next := 0; next < len(pending); next++ { //nolint:intrange // the list grows meanwhile
 		need(e.inputs[pending[next]]...)
 		if source, ok := e.nodes[pending[next]].(*tfexecutor.NextIterationSourceOp); ok {
 			need(numberOf(source.Sink()))

@@ -119,7 +119,7 @@ func markAlongVariants(pending []ir.Op) []ir.Op {
 			pending = append(pending, op)
 		}
 	}
-	for i := 0; i < len(pending); i++ {
+	for i := 0; i < len(pending); i++ { //nolint:intrange // the list grows meanwhile
 		for op := range ir.Walk(pending[i]) {
 			for _, v := range op.AllOperands() {
 				if tf.IsVariant(v.Type()) {
