@@ -58,13 +58,19 @@ func paceOf(op ir.Op) *pace {
 
 // eval is [ir.Env.Eval] that, for a slow op, returns as soon as the context ends.
 func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, p *plan) ([]*tensor.Tensor, error) {
-	ctx, elements := env.Context(), e.elements
+	elements := e.elements
 	for _, t := range in {
 		elements += int64(t.Len())
 	}
-	if e.pace == nil || elements <= e.pace.quickUpTo.Load() || ctx.Done() == nil {
-		return env.Eval(e.op, in)
+	if e.pace == nil || elements <= e.pace.quickUpTo.Load() || env.Context().Done() == nil {
+		return e.call(env, in)
 	}
+	return e.evalAside(new(*env), slices.Clone(in), elements, p)
+}
+
+// evalAside takes an environment and a list that are its own, as it may outlast the run.
+func (e *evaluation) evalAside(env *ir.Env, in []*tensor.Tensor, elements int64, p *plan) ([]*tensor.Tensor, error) {
+	ctx := env.Context()
 	start, copied := time.Now(), int64(0)
 	for i, o := range e.in {
 		if p.slots[o.slot].home != inConstant {
@@ -79,7 +85,7 @@ func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, p *plan) ([]*tensor.
 		defer p.budget.give(copied)
 		defer runtime.KeepAlive(p) // for its constants
 		start := time.Now()
-		out, err := env.Eval(e.op, in)
+		out, err := e.call(env, in)
 		if err == nil && time.Since(start) < quick {
 			e.pace.quickUpTo.Store(elements)
 		}

@@ -1,24 +1,32 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tfir/tfir/tensor"
 )
 
-// maxPlans is how many sets of shapes a program stays compiled for.
-const maxPlans = 64
+// For how many sets of shapes a program stays compiled. A loop whose state grows meets
+// a new one in each turn, and the same ones in its next run.
+const (
+	maxPlans     = 64
+	maxLoopPlans = 512
+)
 
 // cache holds a program's plans by the shapes of their arguments.
 type cache struct {
-	latest atomic.Pointer[plan] // most callers keep to one set of shapes, and take no lock
+	capacity int                  // if not maxPlans
+	latest   atomic.Pointer[plan] // most callers keep to one set of shapes, and take no lock
 
 	mu      sync.Mutex
 	entries map[string]*entry
+	charged map[string]time.Duration
 	clock   uint64
 }
 
@@ -34,14 +42,14 @@ type entry struct {
 // that need the same one wait for the first; others go on.
 func (p *Program) planFor(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
 	c := &p.cache
-	if latest := c.latest.Load(); latest != nil && latest.takes(args) {
+	if latest := c.latestFor(args); latest != nil {
 		return latest, nil
 	}
 	if err := p.checkArgs(args); err != nil {
 		return nil, err
 	}
 	var room [64]byte
-	key := p.appendKey(room[:0], args)
+	key := appendKey(room[:0], args, p.byValue)
 	for {
 		e, isNew := c.lookup(key)
 		if isNew {
@@ -62,20 +70,47 @@ func (p *Program) planFor(ctx context.Context, args []*tensor.Tensor) (*plan, er
 	}
 }
 
-func (p *Program) appendKey(key []byte, args []*tensor.Tensor) []byte {
+// appendKey appends what tells the shapes of args, and the values of some, from all others.
+func appendKey(key []byte, args []*tensor.Tensor, byValue map[int]bool) []byte {
 	for i, arg := range args {
 		key = binary.AppendUvarint(append(key, byte(arg.DType())), uint64(arg.Rank()))
 		for _, size := range arg.Shape() {
 			key = binary.AppendUvarint(key, uint64(size))
 		}
-		if p.byValue[i] {
+		if byValue[i] {
 			key = append(key, arg.Bytes()...)
 		}
-		if p.byValue[i] && arg.DType() == tensor.String {
-			key = fmt.Appendf(key, "%q", tensor.Data[string](arg))
+		if byValue[i] && arg.DType() == tensor.String {
+			key = append(key, fmt.Sprintf("%q", tensor.Data[string](arg))...)
 		}
 	}
 	return key
+}
+
+// latestFor returns the plan that was used last if it is the one for args, and else nil.
+func (c *cache) latestFor(args []*tensor.Tensor) *plan {
+	if latest := c.latest.Load(); latest != nil && latest.takes(args) {
+		return latest
+	}
+	return nil
+}
+
+// isRare reports whether key has no plan, and less than budget has lately been charged to it.
+func (c *cache) isRare(key []byte, budget time.Duration) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entries[string(key)] == nil && c.charged[string(key)] < budget
+}
+
+// charge counts time that a plan for key might have saved. The counts start again when
+// there are many, so that sizes which would only evict each other are not compiled.
+func (c *cache) charge(key []byte, spent time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.charged == nil || len(c.charged) > maxPlans {
+		c.charged = map[string]time.Duration{}
+	}
+	c.charged[string(key)] += spent
 }
 
 // lookup returns the entry for key. If it is new, the caller must fill it.
@@ -87,7 +122,7 @@ func (c *cache) lookup(key []byte) (*entry, bool) {
 		if c.entries == nil {
 			c.entries = map[string]*entry{}
 		}
-		if len(c.entries) >= maxPlans {
+		if len(c.entries) >= cmp.Or(c.capacity, maxPlans) {
 			delete(c.entries, c.stalest())
 		}
 		e = &entry{ready: make(chan struct{})}

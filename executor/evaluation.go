@@ -3,6 +3,8 @@ package executor
 import (
 	"context"
 
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/fault"
@@ -11,10 +13,12 @@ import (
 	"github.com/tfir/tfir/tensor"
 )
 
-// evaluation is the action that calls an op's Eval.
+// evaluation is the action that calls an op's Eval, or what stands for that.
 type evaluation struct {
 	op           ir.Op
+	call         evalFunc
 	in, captured []operand
+	firstView    int // among a frame's views, which has one for each of in
 	captures     []*ir.Value
 	out          []int
 	regions      *regions
@@ -23,15 +27,22 @@ type evaluation struct {
 	threads      kernel.Threads
 }
 
+type evalFunc func(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error)
+
 func (p *planner) addEvaluation(op ir.Op) error {
 	if _, ok := op.(ir.Evaluator); !ok {
 		return fault.Errorf(fault.ErrUnsupported, "the op cannot be run: it has no Eval method and was not lowered")
 	}
+	return p.addEvaluationBy(op, func(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) { return env.Eval(op, in) })
+}
+
+func (p *planner) addEvaluationBy(op ir.Op, call evalFunc) error {
 	regions, err := newRegions(op, p.settings)
 	if err != nil {
 		return err
 	}
-	e := &evaluation{op: op, captures: ir.Captures(op), regions: regions, pace: paceOf(op), threads: worker.Threads(p.threads)}
+	e := &evaluation{op: op, call: call, captures: ir.Captures(op), regions: regions, pace: paceOf(op), threads: worker.Threads(p.threads)}
+	e.firstView, p.views = p.views, p.views+op.NumOperands()
 	e.in, e.captured = p.operandsOf(op.AllOperands()), p.operandsOf(e.captures)
 	for _, v := range op.AllResults() {
 		e.out = append(e.out, p.define(v, slot{home: inHeap, size: max(sizeOf(v.Type()), 0)}))
@@ -46,23 +57,14 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 		worker.Leave()
 		defer worker.Enter()
 	}
-	env := ir.NewEnv(kernel.WithThreads(ctx, e.threads))
-	env.SetMaxMemory(f.plan.budget.left())
+	env := e.environment(ctx, f)
 	for _, n := range e.out {
 		if err := f.charge(n, int64(f.plan.slots[n].size)); err != nil {
 			return ir.Blame(e.op, err)
 		}
 	}
-	if e.regions != nil {
-		env = env.Nested(e.regions)
-	}
-	for i, v := range e.captures {
-		env.Bind(v, f.tensor(e.captured[i]))
-	}
-	in := make([]*tensor.Tensor, len(e.in))
-	for i, o := range e.in {
-		in[i] = f.tensor(o)
-	}
+	in := e.operands(f)
+	defer clear(in)
 	out, err := e.eval(env, in, f.plan)
 	if err != nil {
 		return err
@@ -77,6 +79,37 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 		f.set(e.out[i], t)
 	}
 	return ctx.Err()
+}
+
+// environment returns the frame's own, unless the op has regions.
+func (e *evaluation) environment(ctx context.Context, f *frame) *ir.Env {
+	if f.env.Context() == nil { // this is the run's first evaluation
+		f.env = *ir.NewEnv(kernel.WithThreads(ctx, e.threads))
+	}
+	f.env.SetMaxMemory(f.plan.budget.left())
+	if e.regions == nil {
+		return &f.env
+	}
+	env := new(f.env).Nested(e.regions)
+	for i, v := range e.captures {
+		env.Bind(v, f.tensor(e.captured[i]))
+	}
+	return env
+}
+
+// operands returns a list that the next evaluation reuses. Tensors in the arena are made once.
+func (e *evaluation) operands(f *frame) []*tensor.Tensor {
+	f.operands = f.operands[:0]
+	for i, o := range e.in {
+		t := f.views[e.firstView+i]
+		if t == nil {
+			if t = f.tensor(o); f.plan.slots[o.slot].home == inArena {
+				f.views[e.firstView+i] = t
+			}
+		}
+		f.operands = append(f.operands, t)
+	}
+	return slices.Clip(f.operands)
 }
 
 // serial is the action that runs a [fuse.Serial].

@@ -28,6 +28,7 @@ type plan struct {
 	static     bool     // every result is a tensor whose shape is known
 	shared     bool     // some step is worth several cores
 	maxBuffers int      // the most that a step takes
+	views      int      // how many operands its evaluations have
 	inner      []*plan  // those of its loops and branches
 	exact      *Program // if it makes assumptions: the program to run when one fails
 

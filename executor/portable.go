@@ -13,6 +13,7 @@ import (
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
+	"github.com/tfir/tfir/tensor"
 )
 
 // portablePreparations bring ops into the forms that have routines, where there is no back end.
@@ -44,8 +45,25 @@ func (p *planner) addPortable(op ir.Op) error {
 		p.addLaunch(s)
 	case portable.IsAlias(op):
 		p.alias(op.ResultAt(0), op.OperandAt(0))
+	case spreadsString(op):
+		out, err := ir.NewEnv(p.ctx).Eval(op, []*tensor.Tensor{p.slots[p.operand(op.OperandAt(0)).slot].constant})
+		if err != nil {
+			return err
+		}
+		p.define(op.ResultAt(0), slot{home: inConstant, constant: out[0]})
 	default:
 		return p.addEvaluation(op)
 	}
 	return nil
+}
+
+// spreadsString reports whether op broadcasts constant strings. No kernel does that for
+// free, so it is done once.
+func spreadsString(op ir.Op) bool {
+	broadcast, ok := op.(*mhlo.BroadcastInDimOp)
+	if !ok || broadcast.Result.Type().DType() != tensor.String {
+		return false
+	}
+	_, constant := ir.DenseValue(broadcast.Operand)
+	return constant
 }

@@ -34,6 +34,7 @@ type Options struct {
 	// only chlo ops and ops that have an Eval method, or else return a
 	// [*rewrite.ConversionError]. If the ops in that wait only for shapes, or for
 	// values given to [rewrite.Rewriter.Await], they are lowered when a run has those.
+	// It may also be an [Interpreter].
 	Lower rewrite.Pass
 	// Vault, if not nil, is where some of the function's constants lie. It serves one program.
 	Vault *Vault
@@ -49,6 +50,7 @@ type Program struct {
 	fn *ir.FuncOp // in a module of its own, and never changed
 	settings
 	byValue map[int]bool // the arguments whose values it is specialized for
+	trial   *trial       // if it is a segment of exact ops
 	cache   cache
 	exact   atomic.Pointer[Program] // its twin that assumes nothing, once a plan needs one
 }
@@ -173,6 +175,15 @@ func (p *Program) Run(ctx context.Context, args ...*tensor.Tensor) ([]*tensor.Te
 // evaluate is [Program.Run] as an op's Eval: a result may share memory with an
 // argument, a constant or another result.
 func (p *Program) evaluate(ctx context.Context, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	if plan := p.cache.latestFor(args); plan != nil {
+		return plan.runFresh(ctx, args)
+	}
+	if p.trial != nil {
+		var room [64]byte
+		if key := appendKey(room[:0], args, p.byValue); p.cache.isRare(key, p.trial.budget) {
+			return p.interpret(ctx, key, args)
+		}
+	}
 	plan, err := p.planFor(ctx, args)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -27,6 +28,9 @@ func newRegions(op ir.Op, s settings) (*regions, error) {
 		program, err := s.outlineRegion(region, r.captures)
 		if err != nil {
 			return nil, err
+		}
+		if _, loops := op.(*mhlo.WhileOp); loops {
+			program.cache.capacity = maxLoopPlans
 		}
 		r.programs[region] = program
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/internal/preempt"
+	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -25,6 +26,9 @@ type frame struct {
 	charged   []int64          // by slot: the bytes taken from the budget for an evaluated result
 	buffers   []unsafe.Pointer // of the kernel that is running
 	elements  [][]byte         // of the serial op that is running
+	operands  []*tensor.Tensor // of the op that is being evaluated
+	env       ir.Env           // of the run's evaluations
+	views     []*tensor.Tensor // of the arena, by the number of an evaluation's operand
 	inner     []*frame         // for the plan's inner ones, once they have run
 	timings   []timing         // by step, while a profile is taken
 	borrowed  []int            // the slots that refer to memory which is not the plan's
@@ -52,6 +56,7 @@ func (p *plan) newFrame() *frame {
 		tensors:   make([]*tensor.Tensor, len(p.slots)),
 		addresses: make([]unsafe.Pointer, len(p.slots)),
 		charged:   make([]int64, len(p.slots)),
+		views:     make([]*tensor.Tensor, p.views),
 		buffers:   make([]unsafe.Pointer, p.maxBuffers),
 		inner:     make([]*frame, len(p.inner)),
 		elements:  make([][]byte, p.maxBuffers),
@@ -84,6 +89,7 @@ func (f *frame) forget() {
 	}
 	clear(f.buffers)
 	clear(f.elements)
+	f.env = ir.Env{}
 	for _, inner := range f.inner {
 		if inner != nil {
 			inner.forget()

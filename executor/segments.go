@@ -1,10 +1,13 @@
 package executor
 
 import (
+	"context"
+
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
 )
@@ -27,8 +30,8 @@ func (op *segmentOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, e
 
 // postpone puts off the ops of fn that a conversion left, if more will be known
 // about all of them at run time. Otherwise it returns the conversion's error.
-func (s settings) postpone(fn *ir.FuncOp, left *rewrite.ConversionError) error {
-	awaited := map[ir.Op][]*ir.Value{}
+func (s settings) postpone(ctx context.Context, fn *ir.FuncOp, left *rewrite.ConversionError) error {
+	awaited := map[ir.Op][]int{} // the numbers of the operands whose values an op awaits
 	for _, kind := range left.Kinds {
 		for _, illegal := range kind.Ops {
 			switch op := illegal.Op; {
@@ -39,11 +42,24 @@ func (s settings) postpone(fn *ir.FuncOp, left *rewrite.ConversionError) error {
 			case len(illegal.Awaited) == 0 && !ir.HasDynamicInputs(op) && !takesOpaque(op, ir.HasDynamicInputs):
 				return left
 			default:
-				awaited[op] = illegal.Awaited
+				awaited[op] = operandNumbers(op, illegal.Awaited)
 			}
 		}
 	}
+	// Equal ops cannot be merged once they are in different segments.
+	if err := rewrite.CSE().Run(ctx, fn); err != nil {
+		return err
+	}
 	return s.segment(fn, awaited)
+}
+
+func operandNumbers(op ir.Op, values []*ir.Value) (numbers []int) {
+	for i, v := range op.AllOperands() {
+		if slices.Contains(values, v) {
+			numbers = append(numbers, i)
+		}
+	}
+	return numbers
 }
 
 func isDynamic(v *ir.Value) bool { return v.Type().IsTensor() && !v.Type().Static() }
@@ -51,17 +67,8 @@ func isDynamic(v *ir.Value) bool { return v.Type().IsTensor() && !v.Type().Stati
 // segment replaces by segments the ops that cannot run until shapes or the awaited
 // values are known, and those that would have native code then. A segment's first
 // op has all it was waiting for once the segment is specialized, so this ends.
-func (s settings) segment(fn *ir.FuncOp, awaited map[ir.Op][]*ir.Value) error {
-	var run []ir.Op // from the first op that waits
-	waiting := 0    // how many of them reach to the last one that does
-	flush := func() error {
-		ops := run[:waiting]
-		run, waiting = nil, 0
-		if len(ops) == 0 {
-			return nil
-		}
-		return s.replaceBySegment(ops, awaited)
-	}
+func (s settings) segment(fn *ir.FuncOp, awaited map[ir.Op][]int) error {
+	r := &waitingRun{settings: s, awaited: awaited, waits: map[ir.Op]bool{}}
 	for op := range fn.Body.Entry().Ops() {
 		_, evaluates := op.(ir.Evaluator)
 		_, constant := op.(ir.Constant)
@@ -69,20 +76,18 @@ func (s settings) segment(fn *ir.FuncOp, awaited map[ir.Op][]*ir.Value) error {
 		fusible := op.Info().Dialect() == "mhlo" && op.Info().Has(ir.Pure)
 		switch {
 		case constant && !left:
-		case len(run) > 0 && !op.Info().Has(ir.Terminator) && takesOpaque(op, func(maker ir.Op) bool { return !ir.IsBefore(maker, run[0]) }):
+		case len(r.ops) > 0 && !op.Info().Has(ir.Terminator) && takesOpaque(op, func(maker ir.Op) bool { return !ir.IsBefore(maker, r.ops[0]) }):
 			// A list can become a buffer only if all its ops are lowered together.
-			run = append(run, op)
-			waiting = len(run)
+			r.ops, r.waits[op], r.indivisible = append(r.ops, op), true, true
 		case op.Info().Has(ir.Terminator), evaluates && !fusible && slices.ContainsFunc(op.AllResults(), isDynamic):
 			// The ops after one that decides shapes are compiled apart from those before it.
-			if err := flush(); err != nil {
+			if err := r.flush(); err != nil {
 				return err
 			}
 		case left || (!evaluates || fusible && s.backend != nil || hasStaticState(op)) && ir.HasDynamicInputs(op):
-			run = append(run, op)
-			waiting = len(run)
-		case len(run) > 0:
-			run = append(run, op)
+			r.ops, r.waits[op] = append(r.ops, op), true
+		case len(r.ops) > 0:
+			r.ops = append(r.ops, op)
 		}
 	}
 	return nil
@@ -95,7 +100,79 @@ func takesOpaque(op ir.Op, wanted func(maker ir.Op) bool) bool {
 	})
 }
 
-func (s settings) replaceBySegment(ops []ir.Op, awaited map[ir.Op][]*ir.Value) error {
+// waitingRun is consecutive ops, from one that waits for shapes or values.
+type waitingRun struct {
+	settings
+	ops         []ir.Op
+	waits       map[ir.Op]bool
+	awaited     map[ir.Op][]int
+	indivisible bool
+}
+
+// flush replaces the ops by segments, and empties the run. Exact ops at either end get
+// segments of their own: those need no compiling, and often hide the sizes that vary
+// from the arithmetic between them.
+func (r *waitingRun) flush() error {
+	ops, sizes := r.ops, r.sizes()
+	first, last := slices.IndexFunc(ops, func(op ir.Op) bool { return !r.isExact(op) }), len(ops)
+	for last > 0 && r.isExact(ops[last-1]) {
+		last--
+	}
+	parts := [][]ir.Op{ops}
+	if first >= 0 && !r.indivisible {
+		parts = [][]ir.Op{ops[last:], ops[first:last], ops[:first]} // users first, while sizes holds
+	}
+	r.ops, r.indivisible = nil, false
+	for _, part := range parts {
+		if err := r.replaceBySegment(r.trim(part), sizes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// trim returns the ops from the first that waits to the last.
+func (r *waitingRun) trim(ops []ir.Op) []ir.Op {
+	for len(ops) > 0 && !r.waits[ops[0]] {
+		ops = ops[1:]
+	}
+	for len(ops) > 0 && !r.waits[ops[len(ops)-1]] {
+		ops = ops[:len(ops)-1]
+	}
+	return ops
+}
+
+// sizes returns the few integers that the ops compute from shapes alone. They would fold in
+// one segment, so a later part is compiled for their values.
+func (r *waitingRun) sizes() map[*ir.Value]bool {
+	sizes := map[*ir.Value]bool{}
+	isData := func(v *ir.Value) bool {
+		_, constant := ir.DenseValue(v)
+		return !constant && !sizes[v]
+	}
+	for _, op := range r.ops {
+		if r.measures(op) || op.Info().Has(ir.Pure) && len(r.awaited[op]) == 0 && !slices.ContainsFunc(ir.Inputs(op), isData) {
+			for _, v := range op.AllResults() {
+				sizes[v] = v.Type().IsTensor() && v.Type().DType().IsInteger() && !isSpread(op)
+			}
+		}
+	}
+	return sizes
+}
+
+// isSpread reports whether op makes a tensor of the shape that an operand holds.
+func isSpread(op ir.Op) bool {
+	switch op.(type) {
+	case *mhlo.DynamicBroadcastInDimOp, *mhlo.DynamicIotaOp:
+		return true
+	}
+	return false
+}
+
+func (r *waitingRun) replaceBySegment(ops []ir.Op, sizes map[*ir.Value]bool) error {
+	if len(ops) == 0 {
+		return nil
+	}
 	inside := map[ir.Op]bool{}
 	for _, op := range ops {
 		for inner := range ir.Walk(op) {
@@ -118,19 +195,22 @@ func (s settings) replaceBySegment(ops []ir.Op, awaited map[ir.Op][]*ir.Value) e
 				}
 			}
 		}
-		for _, v := range awaited[op] {
-			needed[v] = true
+		for _, i := range r.awaited[op] {
+			needed[op.OperandAt(i)] = true
 		}
 	}
-	program, err := s.outline(ops[0], ops, in, out)
+	program, err := r.outline(ops[0], ops, in, out)
 	if err != nil {
 		return err
 	}
 	program.byValue = map[int]bool{}
 	for i, v := range in {
-		if needed[v] {
+		if needed[v] || sizes[v] {
 			program.byValue[i] = true
 		}
+	}
+	if !slices.ContainsFunc(ops, func(op ir.Op) bool { return !r.isExact(op) }) {
+		program.trial = newTrial(program, len(ops))
 	}
 
 	b := builder.New(nil)

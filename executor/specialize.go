@@ -107,7 +107,7 @@ func (s settings) passes(fn *ir.FuncOp) rewrite.Pipeline {
 		passes = append(passes, rewrite.NewPass(s.lower.Name(), func(ctx context.Context, root ir.Op) error {
 			err := s.lower.Run(ctx, root)
 			if left, ok := errors.AsType[*rewrite.ConversionError](err); ok {
-				return s.postpone(fn, left)
+				return s.postpone(ctx, fn, left)
 			}
 			return err
 		}))

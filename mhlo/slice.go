@@ -66,7 +66,7 @@ func evalSlice(x *tensor.Tensor, starts, limits, strides []int) ([]*tensor.Tenso
 	if err != nil {
 		return nil, err
 	}
-	return one(kernel.Slice(x, starts, strides, t.Dims()))
+	return one(kernel.SliceOrShare(x, starts, strides, t.Dims()))
 }
 
 // sliceRanges is [start:limit:stride, ...], in which a stride of 1 is left out.

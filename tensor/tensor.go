@@ -46,8 +46,31 @@ func Zeros(dtype DType, dims ...int) *Tensor {
 	if int64(n)*int64(dtype.Size()) > hostmemory.Ceiling() {
 		panic(fault.Errorf(fault.ErrLimit, "a tensor of %v%v is larger than all memory", dtype, slices.Clone(dims)))
 	}
-	data := reflect.MakeSlice(reflect.SliceOf(dtypes[dtype].goType), n, n).UnsafePointer()
-	return &Tensor{data, n, slices.Clone(dims), dtype}
+	return newTensor(dtype, allocate(dtype, n), n, dims)
+}
+
+func allocate(dtype DType, n int) unsafe.Pointer {
+	switch dtype {
+	case String:
+		return unsafe.Pointer(unsafe.SliceData(make([]string, n)))
+	case Tuple:
+		return unsafe.Pointer(unsafe.SliceData(make([]*Tensor, n)))
+	}
+	perWord := max(8/dtype.Size(), 1) // words align every dtype
+	return unsafe.Pointer(unsafe.SliceData(make([]uint64, (n+perWord-1)/perWord*max(dtype.Size()/8, 1))))
+}
+
+// newTensor copies dims, at low ranks into the tensor's own allocation.
+func newTensor(dtype DType, data unsafe.Pointer, n int, dims []int) *Tensor {
+	if len(dims) == 0 {
+		return &Tensor{data: data, len: n, dtype: dtype}
+	}
+	t := &struct {
+		Tensor
+		room [4]int
+	}{}
+	t.Tensor = Tensor{data, n, append(t.room[:0], dims...), dtype}
+	return &t.Tensor
 }
 
 // FromBytes returns a tensor over little-endian elements. It shares data when
@@ -75,14 +98,14 @@ func FromBytes(dtype DType, data []byte, dims ...int) (*Tensor, error) {
 }
 
 func view(dtype DType, data unsafe.Pointer, n int, dims []int) (*Tensor, error) {
-	shape := Shape(slices.Clone(dims))
-	if err := shape.Check(); err != nil {
+	t := newTensor(dtype, data, n, dims)
+	if err := t.shape.Check(); err != nil {
 		return nil, err
 	}
-	if shape.Len() != n {
-		return nil, fmt.Errorf("shape %v holds %d elements, but there are %d", shape, shape.Len(), n)
+	if t.shape.Len() != n {
+		return nil, fmt.Errorf("shape %v holds %d elements, but there are %d", t.shape, t.shape.Len(), n)
 	}
-	return &Tensor{data, n, shape, dtype}, nil
+	return t, nil
 }
 
 func must(t *Tensor, err error) *Tensor {
@@ -152,7 +175,7 @@ func (t *Tensor) Reshape(dims ...int) (*Tensor, error) { return view(t.dtype, t.
 // Clone returns a copy with elements of its own.
 func (t *Tensor) Clone() *Tensor {
 	clone := Zeros(t.dtype, t.shape...)
-	reflect.Copy(clone.slice(), t.slice())
+	_ = clone.CopyFrom(t) // they fit
 	return clone
 }
 

@@ -83,8 +83,8 @@ func (op *AudioSpectrogramOp) Infer() ([]*ir.Type, error) {
 	return infersOne(ir.Tensor(tensor.F32, op.Input.Type().Dim(1), frames, op.windows().Bins()), ofF32.expect("input", op.Input, 2))
 }
 
-func (op *AudioSpectrogramOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return yields(op.windows().Spectrogram(in[0], op.MagnitudeSquared))
+func (op *AudioSpectrogramOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return yields(op.windows().Spectrogram(threads(env), in[0], op.MagnitudeSquared))
 }
 
 func (op *MfccOp) cepstrum() audio.Cepstrum {

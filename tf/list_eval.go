@@ -145,6 +145,14 @@ func tail(shape ShapeAttr) ShapeAttr {
 	return ShapeAttr{shape.Ranked, shape.Dims[min(1, len(shape.Dims)):]}
 }
 
+// kept returns an item that lasts for the run. An executor overwrites numbers, but never strings.
+func kept(item *tensor.Tensor) *tensor.Tensor {
+	if item.DType() == tensor.String {
+		return item
+	}
+	return item.Clone()
+}
+
 func (op *TensorListSetItemOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	l, i, err := listAnd(in, "index")
 	if err == nil && op.ResizeIfIndexOutOfBounds && i >= l.length {
@@ -153,7 +161,7 @@ func (op *TensorListSetItemOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.T
 	if err != nil {
 		return nil, err
 	}
-	return listResult(l.put(i, in[2].Clone()))
+	return listResult(l.put(i, kept(in[2])))
 }
 
 func (*TensorListScatterIntoExistingListOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -179,7 +187,7 @@ func (*TensorListPushBackOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Ten
 	if l, err = l.resized(l.length + 1); err != nil {
 		return nil, err
 	}
-	return listResult(l.put(l.length-1, in[1].Clone()))
+	return listResult(l.put(l.length-1, kept(in[1])))
 }
 
 func (op *TensorListPopBackOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {

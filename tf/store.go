@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
+	"github.com/tfir/tfir/tf/internal/resource"
 )
 
 // Store is the state that outlives a run: a model's variables, tables and random
@@ -18,15 +19,18 @@ import (
 // At run time a resource handle is a string scalar that names a resource, of the store
 // or of the run alone. Ops find both through the context that [Store.Begin] returns.
 type Store struct {
-	assets    map[string]string
-	resources sync.Map      // by name
-	turn      chan struct{} // holds a token during a run that writes
+	assets map[string]string
+	turn   chan struct{} // holds a token during a run that writes
+
+	mu        sync.RWMutex
+	resources map[string]any // by the text of their handles
+	handles   map[qualifiedName]*tensor.Tensor
 }
 
 // NewStore returns a store with no resources yet. The assets are the only files that
 // ops can read: their contents, by the names that the model uses for them.
 func NewStore(assets map[string]string) *Store {
-	return &Store{assets: assets, turn: make(chan struct{}, 1)}
+	return &Store{assets: assets, turn: make(chan struct{}, 1), resources: map[string]any{}, handles: map[qualifiedName]*tensor.Tensor{}}
 }
 
 // StoreAccess is what a function does with a [Store].
@@ -85,6 +89,7 @@ type Run struct {
 	context.Context //nolint:containedctx // it is one
 	store           *Store
 	writes          bool
+	lease           *resource.Lease // apart, so that variables do not keep the run
 
 	mu     sync.Mutex
 	locals []any
@@ -105,11 +110,13 @@ func (s *Store) Begin(ctx context.Context, access StoreAccess) (*Run, error) {
 			return nil, ctx.Err()
 		}
 	}
-	return &Run{Context: ctx, store: s, writes: access == WritesStore}, nil
+	return &Run{Context: ctx, store: s, writes: access == WritesStore, lease: &resource.Lease{}}, nil
 }
 
-// End lets the next run that writes begin.
+// End lets the next run that writes begin, and that may overwrite the tensors which this one
+// read from variables. An executor's results are copies.
 func (r *Run) End() {
+	r.lease.End()
 	if r.writes {
 		r.writes = false
 		<-r.store.turn
@@ -165,15 +172,37 @@ func SharedResource[T any](env *ir.Env, container, name string, create func() (T
 	if err != nil {
 		return nil, err
 	}
-	key := container + "/" + name
-	if _, exists := r.store.resources.Load(key); !exists {
-		resource, err := create()
-		if err != nil {
-			return nil, err
-		}
-		r.store.resources.LoadOrStore(key, resource)
+	if handle := r.store.handle(container, name); handle != nil {
+		return handle, nil
 	}
-	return tensor.Scalar(key), nil
+	resource, err := create()
+	if err != nil {
+		return nil, err
+	}
+	return r.store.add(container, name, resource), nil
+}
+
+// qualifiedName is a resource's container and name.
+type qualifiedName [2]string
+
+// handle returns nil if there is no such resource.
+func (s *Store) handle(container, name string) *tensor.Tensor {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.handles[qualifiedName{container, name}]
+}
+
+// add keeps the resource, unless another run was first, and returns the handle.
+func (s *Store) add(container, name string, resource any) *tensor.Tensor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := container + "/" + name
+	if s.resources[key] == nil {
+		s.resources[key] = resource
+	}
+	handle := tensor.Scalar(key)
+	s.handles[qualifiedName{container, name}] = handle
+	return handle
 }
 
 // ResourceOf returns what a handle refers to, which must be a T.
@@ -196,8 +225,9 @@ func ResourceOf[T any](env *ir.Env, handle *tensor.Tensor) (resource T, err erro
 func (r *Run) find(name string) any {
 	number, local := strings.CutPrefix(name, localPrefix)
 	if !local {
-		resource, _ := r.store.resources.Load(name)
-		return resource
+		r.store.mu.RLock()
+		defer r.store.mu.RUnlock()
+		return r.store.resources[name]
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

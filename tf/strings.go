@@ -170,14 +170,14 @@ func (op *StringLowerOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor,
 	if op.Encoding != "" {
 		return mapStrings(in[0], cases.Lower(language.Und).String)
 	}
-	return mapStrings(in[0], text.Lower)
+	return yields(tensor.Wrap(text.Lower(tensor.Data[string](in[0])), in[0].Shape()...))
 }
 
 func (op *StringUpperOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if op.Encoding != "" {
 		return mapStrings(in[0], cases.Upper(language.Und).String)
 	}
-	return mapStrings(in[0], text.Upper)
+	return yields(tensor.Wrap(text.Upper(tensor.Data[string](in[0])), in[0].Shape()...))
 }
 
 const charUnit = "UTF8_CHAR"

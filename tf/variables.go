@@ -182,7 +182,11 @@ func (op *ReadVariableOp) Infer() ([]*ir.Type, error) {
 }
 
 func (*ReadVariableOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withVariable(env, in, (*resource.Variable).Read)
+	r, err := runOf(env)
+	if err != nil {
+		return nil, err
+	}
+	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) { return v.ReadUnder(r.lease) })
 }
 
 func (*VarIsInitializedOp) Infer() ([]*ir.Type, error) {
@@ -240,7 +244,7 @@ func (op *AssignVariableOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Te
 	if err != nil {
 		return nil, err
 	}
-	return nil, v.Assign(in[1], op.ValidateShape)
+	return nil, v.Assign(threads(env), in[1], op.ValidateShape)
 }
 
 func (op *ResourceCountUpToOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -254,7 +258,7 @@ func (op *ResourceCountUpToOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor
 		case count.Ints()[0] >= op.Limit:
 			return nil, fmt.Errorf("the count has reached its limit of %d", op.Limit)
 		}
-		return count, v.Assign(tensor.FromInts(count.DType(), []int{count.Ints()[0] + 1}), true)
+		return count, v.Assign(nil, tensor.FromInts(count.DType(), []int{count.Ints()[0] + 1}), true)
 	})
 }
 

@@ -346,7 +346,10 @@ def stateless_random(f: Feeds) -> Ops:
         "UniformInt": lambda: tf.random.stateless_uniform(f.matrix, f.ints(99, 2), 0, 77, tf.int32),
         "Normal": lambda: tf.random.stateless_normal(f.matrix, f.ints(99, 2)),
         "TruncatedNormal": lambda: tf.random.stateless_truncated_normal(f.matrix, f.ints(99, 2)),
-        "Multinomial": lambda: tf.random.stateless_categorical(f.f32(), 1, f.ints(99, 2)),
+        # With many rows, TensorFlow's draws depend on how it divides them among threads.
+        "Multinomial": lambda: tf.random.stateless_categorical(
+            f.f32(1, f.size(600, 250_000)), 5, f.ints(99, 2)
+        ),
     }
 
 

@@ -6,6 +6,15 @@ import (
 	"github.com/tfir/tfir/tensor"
 )
 
+// SliceOrShare is [Slice], but shares a stretch of a vector of strings, whose copies
+// are work for the collector.
+func SliceOrShare(x *tensor.Tensor, starts, steps, dims []int) *tensor.Tensor {
+	if x.DType() == tensor.String && x.Rank() == 1 && steps[0] == 1 {
+		return tensor.Vector(tensor.Data[string](x)[starts[0]:][:dims[0]]...)
+	}
+	return Slice(x, starts, steps, dims)
+}
+
 // Slice returns the dims elements of x that begin at starts and lie steps apart.
 // Without steps they are adjacent.
 func Slice(x *tensor.Tensor, starts, steps, dims []int) *tensor.Tensor {

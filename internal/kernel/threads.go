@@ -42,3 +42,15 @@ func (t Threads) eachWith(scratch, points int, cycles float64, work func(scratch
 		work(scratch, first, first+count)
 	}}).runAll(nil)
 }
+
+// Copy is the built-in copy, for slices of one length that do not overlap.
+func (t Threads) Copy(dst, src []byte) {
+	const block, bytesPerCycle = 16 << 10, 16
+	if len(dst) <= block {
+		copy(dst, src)
+		return
+	}
+	t.Each((len(dst)+block-1)/block, float64(len(dst))/bytesPerCycle, func(first, end int) {
+		copy(dst[first*block:min(end*block, len(dst))], src[first*block:])
+	})
+}

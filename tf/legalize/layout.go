@@ -25,11 +25,11 @@ var layoutRules = []rule{
 	lower(ranked, reverseV2, "axis"),
 }
 
-func reshapeTo(op *tf.ReshapeOp, rw *rewrite.Rewriter) error {
-	t, dims := op.Tensor.Type(), ints(op.Shape)
+// reshapedDims fills in the -1 among dims, if a tensor of the shape leaves it a whole size.
+func reshapedDims(shape, dims []int) []int {
 	if open := slices.Index(dims, -1); open >= 0 {
 		// Zeros on both sides cancel, so that an empty batch can be reshaped too.
-		given, own := splice(dims, open, open+1), slices.Clone(t.Dims())
+		given, own := splice(dims, open, open+1), slices.Clone(shape)
 		if isZero := func(d int) bool { return d == 0 }; slices.Contains(given, 0) {
 			given, own = slices.DeleteFunc(given, isZero), slices.DeleteFunc(own, isZero)
 		}
@@ -37,6 +37,12 @@ func reshapeTo(op *tf.ReshapeOp, rw *rewrite.Rewriter) error {
 			dims[open] = product(own) / product(given)
 		}
 	}
+	return dims
+}
+
+func reshapeTo(op *tf.ReshapeOp, rw *rewrite.Rewriter) error {
+	t := op.Tensor.Type()
+	dims := reshapedDims(t.Dims(), ints(op.Shape))
 	if op.Shape.Type().Rank() > 1 || tensor.Shape(dims).Check() != nil || product(dims) != t.Len() {
 		return fmt.Errorf("the %d elements of %v cannot take the shape %v", t.Len(), t, ints(op.Shape))
 	}
@@ -44,15 +50,23 @@ func reshapeTo(op *tf.ReshapeOp, rw *rewrite.Rewriter) error {
 }
 
 func squeeze(op *tf.SqueezeOp, rw *rewrite.Rewriter) error {
-	t := op.Input.Type()
+	dims, err := squeezedDims(op.Input.Type(), op.SqueezeDims)
+	if err != nil {
+		return err
+	}
+	return rw.Replace(op, reshape(rw.Builder, op.Input, dims...))
+}
+
+// squeezedDims returns the dimensions of t without the named ones or, if none is, without any 1.
+func squeezedDims(t *ir.Type, named []int) ([]int, error) {
 	var axes []int
-	for _, named := range op.SqueezeDims {
-		axis, err := intlist.WrapAxis(named, t.Rank())
+	for _, n := range named {
+		axis, err := intlist.WrapAxis(n, t.Rank())
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if t.Dim(axis) != 1 {
-			return fmt.Errorf("dimension %d of %v must be 1", axis, t)
+			return nil, fmt.Errorf("dimension %d of %v must be 1", axis, t)
 		}
 		axes = append(axes, axis)
 	}
@@ -60,7 +74,7 @@ func squeeze(op *tf.SqueezeOp, rw *rewrite.Rewriter) error {
 	if len(axes) == 0 {
 		dims = slices.DeleteFunc(dims, func(d int) bool { return d == 1 })
 	}
-	return rw.Replace(op, reshape(rw.Builder, op.Input, dims...))
+	return dims, nil
 }
 
 func expandDims(op *tf.ExpandDimsOp, rw *rewrite.Rewriter) error {

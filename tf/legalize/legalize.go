@@ -105,7 +105,7 @@ func ForExecution() rewrite.Pass {
 		lowerGraphs(), tpuClusters(), encloseClusterFuncs(), passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
 		Communication(), connectHalves(), runPerShard(), oneProcess(),
 	}
-	return rewrite.NewPass("legalize-for-execution", func(ctx context.Context, root ir.Op) error {
+	pass := rewrite.NewPass("legalize-for-execution", func(ctx context.Context, root ir.Op) error {
 		for _, pass := range prepare {
 			if err := pass.Run(ctx, root); err != nil {
 				return err
@@ -128,6 +128,7 @@ func ForExecution() rewrite.Pass {
 		}
 		return err
 	})
+	return execution{pass, rewrite.Conversion{Legal: runnable, Patterns: patterns, FoldLimit: foldLimit}}
 }
 
 func countCalls(root ir.Op) (n int) {

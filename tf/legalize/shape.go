@@ -32,11 +32,15 @@ var shapeRules = []rule{
 // measurement returns sizes as a constant with the dtype of result, if they fit that.
 func measurement(b *builder.Builder, result *ir.Value, sizes []int, dims ...int) *ir.Value {
 	dtype := result.Type().DType()
-	if dtype != tensor.I64 && (dtype != tensor.I32 || len(sizes) > 0 && slices.Max(sizes) > math.MaxInt32) {
+	if !holdsSizes(dtype, sizes) {
 		b.Errorf("the sizes %v do not fit the result, %v", sizes, result.Type())
 		return nil
 	}
 	return mhlo.Constant(b, tensor.FromInts(dtype, sizes, dims...))
+}
+
+func holdsSizes(dtype tensor.DType, sizes []int) bool {
+	return dtype == tensor.I64 || dtype == tensor.I32 && (len(sizes) == 0 || slices.Max(sizes) <= math.MaxInt32)
 }
 
 // shape lowers an op that yields the shape of each operand.

@@ -22,13 +22,18 @@ func (s *selection) from(b *builder.Builder, x *ir.Value) *ir.Value {
 	return reshape(b, reverse(b, slice(b, x, s.starts, s.limits, s.strides), s.reversed...), s.dims...)
 }
 
-// forward undoes the reshape and the reversal.
-func (s *selection) forward(b *builder.Builder, x *ir.Value) *ir.Value {
+// counts returns the dimensions of the forward slice.
+func (s *selection) counts() []int {
 	counts := make([]int, len(s.starts))
 	for i := range counts {
 		counts[i] = ceilDiv(s.limits[i]-s.starts[i], s.strides[i])
 	}
-	return reverse(b, reshape(b, x, counts...), s.reversed...)
+	return counts
+}
+
+// forward undoes the reshape and the reversal.
+func (s *selection) forward(b *builder.Builder, x *ir.Value) *ir.Value {
+	return reverse(b, reshape(b, x, s.counts()...), s.reversed...)
 }
 
 // take selects count elements of the next dimension, a stride apart from first on.

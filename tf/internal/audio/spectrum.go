@@ -6,10 +6,12 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
+	"unsafe"
 
-	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/rows"
 )
@@ -33,38 +35,67 @@ func (w Windows) Frames(samples int) int {
 
 // Spectrogram returns the magnitudes, or their squares, by channel, frame and frequency, for
 // a matrix with a column for each channel. The window is Hann's, and periodic.
-func (w Windows) Spectrogram(signal *tensor.Tensor, squared bool) (*tensor.Tensor, error) {
+func (w Windows) Spectrogram(threads kernel.Threads, signal *tensor.Tensor, squared bool) (*tensor.Tensor, error) {
 	samples, channels := tensor.Data[float32](signal), signal.Shape()[1]
 	dims := []int{channels, w.Frames(signal.Shape()[0]), w.Bins()}
 	if err := rows.CheckSize(tensor.F32, dims...); err != nil {
 		return nil, err
 	}
-	out := make([]float32, 0, tensor.Shape(dims).Len())
-	if cap(out) == 0 {
+	out := make([]float32, tensor.Shape(dims).Len())
+	if len(out) == 0 {
 		return tensor.Wrap(out, dims...)
 	}
-	hann := make([]float64, w.Size)
-	for i := range hann {
-		hann[i] = 0.5 - 0.5*math.Cos(2*math.Pi*float64(i)/float64(w.Size))
-	}
-	fft := fourier.NewFFT(w.transformSize())
-	frame, spectrum := make([]float64, w.transformSize()), make([]complex128, w.Bins())
-	for c := range channels {
-		for f := range dims[1] {
-			start := samples[f*w.Stride*channels+c:]
-			for i, weight := range hann {
-				frame[i] = weight * float64(start[i*channels])
-			}
-			for _, z := range fft.Coefficients(spectrum, frame) {
-				power := float32(real(z)*real(z) + imag(z)*imag(z))
-				if !squared {
-					power = float32(math.Sqrt(float64(power)))
+	threads.Each(channels*dims[1], float64(len(out))*cyclesPerBin, func(first, end int) {
+		a := w.analyzer()
+		defer idleAnalyzers.Put(a)
+		for f := first; f < end; f++ {
+			channel, frame := f/dims[1], f%dims[1]
+			row := out[f*dims[2]:][:dims[2]]
+			for i, z := range a.spectrumOf(samples[frame*w.Stride*channels+channel:], channels) {
+				if row[i] = float32(real(z)*real(z) + imag(z)*imag(z)); !squared {
+					row[i] = float32(math.Sqrt(float64(row[i])))
 				}
-				out = append(out, power)
 			}
 		}
-	}
+	})
 	return tensor.Wrap(out, dims...)
+}
+
+const cyclesPerBin = 40
+
+// analyzer transforms frames of one size. It works in f64, since in f32 the rounding
+// error of a loud frequency would drown the quiet ones.
+type analyzer struct {
+	hann, frame []float64
+	spectrum    []complex128
+	transform   kernel.Routine
+	scratch     []byte
+}
+
+// idleAnalyzers spares a run the sines and cosines, which cost more than its frames.
+var idleAnalyzers sync.Pool
+
+func (w Windows) analyzer() *analyzer {
+	if a, ok := idleAnalyzers.Get().(*analyzer); ok && len(a.hann) == w.Size {
+		return a
+	}
+	n := w.transformSize()
+	a := &analyzer{hann: make([]float64, w.Size), frame: make([]float64, n), spectrum: make([]complex128, w.Bins())}
+	for i := range a.hann {
+		a.hann[i] = 0.5 - 0.5*math.Cos(2*math.Pi*float64(i)/float64(w.Size))
+	}
+	a.transform = kernel.Fourier{Length: []int{n}, Real: true}.Stages(tensor.F64, tensor.Shape{n})[0].Routine
+	a.scratch = make([]byte, a.transform.Scratch)
+	return a
+}
+
+// spectrumOf returns the spectrum of samples that lie a step apart, in memory that the next call reuses.
+func (a *analyzer) spectrumOf(samples []float32, step int) []complex128 {
+	for i, weight := range a.hann {
+		a.frame[i] = weight * float64(samples[i*step])
+	}
+	a.transform.Run([]unsafe.Pointer{unsafe.Pointer(&a.spectrum[0]), unsafe.Pointer(&a.frame[0])}, a.scratch, 0, a.transform.Points)
+	return a.spectrum
 }
 
 // Cepstrum describes mel-frequency cepstral coefficients: the first of the cosine transform

@@ -18,7 +18,7 @@ func TestScatterLeavesEarlierReadsAlone(t *testing.T) {
 	v, initial := &resource.Variable{Name: "v"}, tensor.Of([]int32{1, 2, 3, 4, 5, 6}, 3, 2)
 	_, err := v.Read()
 	require.ErrorContains(t, err, `variable "v" is not initialized`)
-	require.NoError(t, v.Assign(initial, true))
+	require.NoError(t, v.Assign(nil, initial, true))
 	before, err := v.Read()
 	require.NoError(t, err)
 
@@ -30,7 +30,7 @@ func TestScatterLeavesEarlierReadsAlone(t *testing.T) {
 	require.ErrorContains(t, v.Scatter(multiply, ints(0, 3), tensor.Scalar[int32](0)), "not in [0, 3)")
 	require.ErrorContains(t, v.Scatter(multiply, ints(0), ints(1, 2)), "want i32[1 2]")
 	require.ErrorContains(t, v.Scatter(resource.Scatter{Combine: new(kernel.Divide)}, ints(0), tensor.Scalar[int32](0)), "division by zero")
-	require.ErrorContains(t, v.Assign(ints(1), true), "cannot be given i32[1]")
+	require.ErrorContains(t, v.Assign(nil, ints(1), true), "cannot be given i32[1]")
 
 	after, err := v.Gather(ints(0, 1, 2), 0)
 	require.NoError(t, err)
@@ -92,4 +92,31 @@ func TestKeysThatAreVectors(t *testing.T) {
 	assert.Equal(t, []int{6, -1, 5}, found.Ints())
 	assert.Equal(t, 2, table.Size())
 	assert.ErrorContains(t, table.Remove(ints(0, 0)), "empty key")
+}
+
+func TestAValueIsOverwrittenOnlyAfterItsLeases(t *testing.T) {
+	v := &resource.Variable{}
+	assign := func(x int32) { require.NoError(t, v.Assign(nil, ints(x), true)) }
+	read := func(lease *resource.Lease) *tensor.Tensor {
+		value, err := v.ReadUnder(lease)
+		require.NoError(t, err)
+		return value
+	}
+	var first, second, third resource.Lease
+	assign(1)
+	one := read(&first)
+	assign(2)
+	two := read(&second)
+	read(&third)
+	third.End()
+	assign(3)
+	assign(4)
+	assert.Equal(t, ints(1).String(), one.String())
+	assert.Equal(t, ints(2).String(), two.String())
+
+	four := read(&first)
+	first.End()
+	assign(5)
+	assert.Same(t, four, read(&second))
+	assert.Equal(t, ints(5).String(), four.String())
 }

@@ -13,27 +13,27 @@ import (
 )
 
 // Variable is a tensor that can be replaced, or changed in part. Reading it copies
-// nothing; the first change in part after a read does.
+// nothing; a change made while the reader's lease lasts goes to other memory.
 type Variable struct {
 	Name string
 
 	mu    sync.Mutex
-	value *tensor.Tensor // nil until it is assigned
-	lent  bool           // value has been read, and so must not change
+	value buffer // without a tensor until it is assigned
+	spare buffer // an earlier value, so that a read and a write in each run allocate nothing
 }
 
 // Initialized reports whether the variable has a value.
 func (v *Variable) Initialized() bool {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.value != nil
+	return v.value.Tensor != nil
 }
 
 // with calls f on the value, which nobody else uses meanwhile.
 func (v *Variable) with(f func() (*tensor.Tensor, error)) (*tensor.Tensor, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.value == nil {
+	if v.value.Tensor == nil {
 		return nil, fmt.Errorf("variable %q is not initialized", v.Name)
 	}
 	return f()
@@ -50,16 +50,19 @@ func (v *Variable) withRows(f func() (*tensor.Tensor, error)) (*tensor.Tensor, e
 }
 
 // Read returns the value, which never changes afterwards.
-func (v *Variable) Read() (*tensor.Tensor, error) {
+func (v *Variable) Read() (*tensor.Tensor, error) { return v.ReadUnder(&endless) }
+
+// ReadUnder returns the value, which does not change until the lease ends.
+func (v *Variable) ReadUnder(lease *Lease) (*tensor.Tensor, error) {
 	return v.with(func() (*tensor.Tensor, error) {
-		v.lent = true
-		return v.value, nil
+		v.value.lend(lease)
+		return v.value.Tensor, nil
 	})
 }
 
 // Shape returns the value's dimensions.
 func (v *Variable) Shape() (tensor.Shape, error) {
-	value, err := v.with(func() (*tensor.Tensor, error) { return v.value, nil })
+	value, err := v.with(func() (*tensor.Tensor, error) { return v.value.Tensor, nil })
 	if err != nil {
 		return nil, err
 	}
@@ -67,14 +70,26 @@ func (v *Variable) Shape() (tensor.Shape, error) {
 }
 
 // Assign replaces the value by one of the same dtype and, if sameShape, shape.
-func (v *Variable) Assign(value *tensor.Tensor, sameShape bool) error {
+func (v *Variable) Assign(threads kernel.Threads, value *tensor.Tensor, sameShape bool) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if old := v.value; old != nil && (old.DType() != value.DType() || sameShape && !old.Shape().Equal(value.Shape())) {
+	if old := v.value.Tensor; old != nil && (old.DType() != value.DType() || sameShape && !old.Shape().Equal(value.Shape())) {
 		return fmt.Errorf("variable %q is %v%v, and cannot be given %v%v", v.Name, old.DType(), old.Shape(), value.DType(), value.Shape())
 	}
-	v.value, v.lent = kernel.CloneDeep(value), false
+	v.store(threads, value)
 	return nil
+}
+
+// store makes a copy of t the value, in memory that nobody reads.
+func (v *Variable) store(threads kernel.Threads, t *tensor.Tensor) {
+	if !v.value.canHold(t) {
+		v.value, v.spare = v.spare, v.value
+	}
+	if !v.value.canHold(t) {
+		v.value = buffer{Tensor: kernel.CloneDeep(t)}
+		return
+	}
+	threads.Copy(v.value.Bytes(), t.Bytes())
 }
 
 // Gather returns the slices at indices along the axis that follows the batch dimensions.
@@ -94,7 +109,7 @@ func (v *Variable) Gather(indices *tensor.Tensor, batch int) (*tensor.Tensor, er
 		for i := range places {
 			places[i] += int64(i / each * shape[batch])
 		}
-		return matrix{v.value, slice.Len()}.take(places, dims...), nil
+		return matrix{v.value.Tensor, slice.Len()}.take(places, dims...), nil
 	})
 }
 
@@ -137,11 +152,11 @@ func (v *Variable) Scatter(s Scatter, indices, updates *tensor.Tensor) error {
 		if err != nil {
 			return nil, err
 		}
-		if v.lent {
-			v.value, v.lent = v.value.Clone(), false
+		if v.value.isLent() {
+			v.store(nil, v.value.Tensor)
 		}
-		s.apply(matrix{v.value, shape[depth:].Len()}, places, updates)
-		return v.value, nil
+		s.apply(matrix{v.value.Tensor, shape[depth:].Len()}, places, updates)
+		return v.value.Tensor, nil
 	})
 	return err
 }

@@ -1,7 +1,11 @@
 package rows
 
 import (
+	"bytes"
 	"encoding/binary"
+	"math"
+
+	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
@@ -12,25 +16,26 @@ func Where(x *tensor.Tensor) *tensor.Tensor {
 	if x.DType() != tensor.Bool {
 		x = kernel.Compare(kernel.NotEqual, x, tensor.Zeros(x.DType(), x.Shape()...))
 	}
-	mask, dims, count := tensor.Data[bool](x), x.Shape(), 0
-	for _, set := range mask {
-		if set {
-			count++
-		}
-	}
-	coordinates := make([]int64, 0, count*len(dims))
-	if last := len(dims) - 1; last >= 0 {
-		outer := make([]int64, last)
+	// The loops do not branch on the mask, which may be unpredictable.
+	mask, dims := x.Bytes(), x.Shape()
+	count, rank := bytes.Count(mask, []byte{1}), len(dims)
+	coordinates := make([]int64, count*rank)
+	if last := rank - 1; last >= 0 {
+		outer, at := make([]int64, last), 0
 		for ; len(mask) > 0; mask = mask[dims[last]:] {
-			for i, set := range mask[:dims[last]] {
-				if set {
-					coordinates = append(append(coordinates, outer...), int64(i))
-				}
+			start, row := at, mask[:dims[last]]
+			row = row[:bytes.LastIndexByte(row, 1)+1]
+			for i, set := range row {
+				coordinates[at+last] = int64(i)
+				at += int(set) * rank
+			}
+			for ; last > 0 && start < at; start += rank {
+				copy(coordinates[start:], outer)
 			}
 			Advance(outer, dims)
 		}
 	}
-	return tensor.Of(coordinates, count, len(dims))
+	return tensor.Of(coordinates, count, rank)
 }
 
 // Advance moves index to the next one below dims in row-major order, or back to zeros.
@@ -54,7 +59,7 @@ func Distinct(x *tensor.Tensor) (ids, firsts []int64) {
 	case dtype.IsFloat():
 		ids, firsts = number(tensor.Data[float64](kernel.Convert(x, tensor.F64)))
 	default:
-		ids, firsts = number(tensor.Data[int64](kernel.Convert(x, tensor.I64)))
+		ids, firsts = numberInts(tensor.Data[int64](kernel.Convert(x, tensor.I64)))
 	}
 	width := Width(x)
 	if width == 1 {
@@ -70,6 +75,29 @@ func Distinct(x *tensor.Tensor) (ids, firsts []int64) {
 		keys[i] = string(key)
 	}
 	return number(keys)
+}
+
+// numberInts is number, which needs no hashing if the keys lie close together, as ids do.
+func numberInts(keys []int64) (ids, firsts []int64) {
+	const slotsPerKey = 8
+	if len(keys) == 0 || len(keys) > math.MaxInt32 {
+		return number(keys)
+	}
+	least := slices.Min(keys)
+	span := uint64(slices.Max(keys)) - uint64(least)
+	if span > slotsPerKey*uint64(len(keys)) {
+		return number(keys)
+	}
+	ids, firsts = make([]int64, len(keys)), make([]int64, 0, min(len(keys), int(span)+1))
+	seen := make([]int32, span+1) // each key's id, counted from 1
+	for i, key := range keys {
+		if seen[key-least] == 0 {
+			firsts = append(firsts, int64(i))
+			seen[key-least] = int32(len(firsts))
+		}
+		ids[i] = int64(seen[key-least] - 1)
+	}
+	return ids, firsts
 }
 
 func number[K comparable](keys []K) (ids, firsts []int64) {

@@ -85,6 +85,14 @@ func (r Ragged) Sparse() Tensor {
 	t := Tensor{Values: rows.Reshape(r.Values, r.Values.Len()), Shape: r.Bounds()}
 	t.Indices = make([]int64, 0, r.Values.Len()*len(t.Shape))
 	levels, width := len(r.Splits), rows.Width(r.Values)
+	if len(t.Shape) == 2 && levels == 1 {
+		for row, start := range r.Splits[0][:t.Shape[0]] {
+			for column := range r.Splits[0][row+1] - start {
+				t.Indices = append(t.Indices, int64(row), column)
+			}
+		}
+		return t
+	}
 	index := make([]int64, len(t.Shape))
 	var visit func(level int, start, end int64)
 	visit = func(level int, start, end int64) {

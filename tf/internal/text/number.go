@@ -96,7 +96,7 @@ func Parse(all []string, dtype tensor.DType) (*tensor.Tensor, error) {
 		return parse(all, dtype, func(s string) (uint64, error) { return strconv.ParseUint(strings.TrimPrefix(s, "+"), 10, bits) })
 	}
 	return parse(all, dtype, func(s string) (float64, error) {
-		if strings.ContainsAny(s, "xX") && !strings.ContainsAny(s, "pP") {
+		if (strings.Contains(s, "x") || strings.Contains(s, "X")) && !strings.ContainsAny(s, "pP") {
 			s += "p0" // Go wants an exponent after hexadecimal digits
 		}
 		x, err := strconv.ParseFloat(s, dtype.Bits())

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
+
+	"golang.org/x/exp/slices"
 )
 
 // Map returns f of each item.
@@ -31,28 +34,40 @@ func TryMap[T, U any](items []T, f func(T) (U, error)) (out []U, err error) {
 const spaces = " \t\n\v\f\r"
 
 // Strip removes ASCII white space from both ends.
-func Strip(s string) string { return strings.Trim(s, spaces) }
-
-// Lower changes the case of ASCII letters alone.
-func Lower(s string) string { return flipCase(s, 'A') }
-
-// Upper changes the case of ASCII letters alone.
-func Upper(s string) string { return flipCase(s, 'a') }
-
-func flipCase(s string, first byte) string {
-	var out []byte
-	for i := range len(s) {
-		if s[i]-first < 26 {
-			if out == nil {
-				out = []byte(s)
-			}
-			out[i] ^= 'a' - 'A'
-		}
-	}
-	if out == nil {
+func Strip(s string) string {
+	if s != "" && s[0] > ' ' && s[len(s)-1] > ' ' {
 		return s
 	}
-	return string(out)
+	return strings.Trim(s, spaces)
+}
+
+// Lower changes the case of ASCII letters alone.
+func Lower(all []string) []string { return flipCase(all, 'A') }
+
+// Upper changes the case of ASCII letters alone.
+func Upper(all []string) []string { return flipCase(all, 'a') }
+
+// flipCase returns pieces of one string.
+func flipCase(all []string, first byte) []string {
+	joined := make([]byte, 0, totalLength(all))
+	return Map(all, func(s string) string {
+		joined = append(joined, s...)
+		piece := joined[len(joined)-len(s):]
+		for i, c := range piece {
+			if c-first < 26 {
+				c ^= 'a' - 'A'
+			}
+			piece[i] = c
+		}
+		return unsafe.String(unsafe.SliceData(piece), len(piece))
+	})
+}
+
+func totalLength(all []string) (n int) {
+	for _, s := range all {
+		n += len(s)
+	}
+	return n
 }
 
 // Length returns the number of bytes in s or, with chars, of those that begin a UTF-8 character.
@@ -102,8 +117,12 @@ type Splitter func(parts []string, s string) []string
 
 // SplitAll returns the parts of all the strings, and the splits that tell those of each apart.
 func SplitAll(all []string, split Splitter) (parts []string, splits []int64) {
-	splits = make([]int64, len(all)+1)
+	const sampled = 32
+	splits, parts = make([]int64, len(all)+1), make([]string, 0, 4*min(len(all), sampled))
 	for i, s := range all {
+		if i == sampled { // growing in small steps would copy the parts many times
+			parts = slices.Grow(parts, min(len(parts)*(len(all)/i), totalLength(all)))
+		}
 		parts = split(parts, s)
 		splits[i+1] = int64(len(parts))
 	}
