@@ -66,6 +66,9 @@ func greedyModels() map[string]string {
 		"recursive-tera.mlir": mainOf(f32, tera, "%z = stablehlo.iota dim = 0 : "+tera+"\n%w = "+again+tera+"\n%y = stablehlo.add %z, %w : "+tera),
 		"fill.mlir": mainOf(f32, "tensor<*xf32>", `%n = "tf.Const"() {value = dense<500000> : tensor<2xi32>} : () -> tensor<2xi32>
 			%y = "tf.Fill"(%n, %x) : (tensor<2xi32>, tensor<f32>) -> tensor<*xf32>`),
+		"text.mlir": mainOf(f32, "tensor<!tf_type.string>", `%0 = "tf.Const"() {value = dense<"ab"> : tensor<!tf_type.string>} : () -> tensor<!tf_type.string>`+
+			lines(3, ` %%%[2]d = "tf.StringJoin"(%%%[1]d`+strings.Repeat(", %%%[1]d", 1999)+") : (tensor<!tf_type.string>"+strings.Repeat(", tensor<!tf_type.string>", 1999)+") -> tensor<!tf_type.string>")+
+			`%y = "tf.Identity"(%3) : (tensor<!tf_type.string>) -> tensor<!tf_type.string>`),
 		"rank.mlir":      mainOf("tensor<"+strings.Repeat("1x", deep)+"f32>", f32, ""),
 		"lists.mlir":     "module attributes {a.b = " + nested("[", "", "]") + "} {}",
 		"tuples.mlir":    mainOf(nested("tuple<", f32, ">"), f32, ""),

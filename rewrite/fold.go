@@ -11,6 +11,9 @@ import (
 // DefaultFoldLimit is the usual [Greedy.FoldLimit].
 const DefaultFoldLimit = 1 << 16
 
+// maxFoldedText bounds the bytes of folded strings, which their number does not.
+const maxFoldedText = 1 << 20
+
 // fold replaces a pure op, whose operands are all constants, by its results. An op
 // that fails to evaluate stays, and fails when it is run.
 func (d *driver) fold(op ir.Op) (bool, error) {
@@ -31,7 +34,11 @@ func (d *driver) fold(op ir.Op) (bool, error) {
 	for i := range in {
 		in[i], _ = ir.ConstantOf(op.OperandAt(i))
 	}
-	out, failure := ir.NewEnv(d.ctx).Nested(&rationedRunner{left: d.FoldLimit}).Eval(op, in)
+	env := ir.NewEnv(d.ctx)
+	if op.ResultAt(0).Type().DType() == tensor.String {
+		env.SetMaxMemory(maxFoldedText)
+	}
+	out, failure := env.Nested(&rationedRunner{left: d.FoldLimit}).Eval(op, in)
 	if failure != nil {
 		return false, d.ctx.Err()
 	}

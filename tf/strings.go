@@ -241,7 +241,7 @@ func (op *StringJoinOp) Infer() ([]*ir.Type, error) {
 	return infersOne(t)
 }
 
-func (op *StringJoinOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *StringJoinOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	var shape tensor.Shape
 	columns, parts := make([][]string, len(in)), make([]string, len(in))
 	for i, x := range in {
@@ -249,14 +249,32 @@ func (op *StringJoinOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, 
 			shape = x.Shape()
 		}
 	}
-	out := make([]string, shape.Len())
-	for i := range out {
+	return yields(joinEach(env, shape, op.Separator, func(i int) []string {
 		for c, column := range columns {
 			parts[c] = column[min(i, len(column)-1)]
 		}
-		out[i] = strings.Join(parts, op.Separator)
+		return parts
+	}))
+}
+
+// joinEach returns the tensor whose element i is partsOf(i), joined. The parts may all be
+// one string, so the text can be far larger than the operands, and is measured first.
+func joinEach(env *ir.Env, shape tensor.Shape, separator string, partsOf func(i int) []string) (*tensor.Tensor, error) {
+	out, size, allowed := make([]string, shape.Len()), 0, 4<<10
+	for i := range out {
+		parts := partsOf(i)
+		for _, part := range parts {
+			size += len(part) + len(separator)
+		}
+		if size > allowed {
+			allowed = size + size/8 // so as not to ask for each element
+			if err := env.CheckSize(ir.Tensor(tensor.U8, allowed)); err != nil {
+				return nil, fmt.Errorf("the joined text is too long: %w", err)
+			}
+		}
+		out[i] = strings.Join(parts, separator)
 	}
-	return yields(tensor.Wrap(out, shape...))
+	return tensor.Wrap(out, shape...)
 }
 
 func (op *ReduceJoinOp) Infer() ([]*ir.Type, error) {
@@ -271,7 +289,7 @@ func (op *ReduceJoinOp) Infer() ([]*ir.Type, error) {
 	return infersOne(t, ofStrings.expect("inputs", op.Inputs), ofIndices.expect("reduction_indices", op.ReductionIndices))
 }
 
-func (op *ReduceJoinOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *ReduceJoinOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	axes, dims, err := reducedDims(in[0].Shape(), in[1].Ints(), op.KeepDims)
 	if err != nil {
 		return nil, err
@@ -286,12 +304,9 @@ func (op *ReduceJoinOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, 
 	if order = append(order, axes...); len(order) != in[0].Rank() {
 		return nil, fmt.Errorf("reduction_indices %v name an axis twice", in[1].Ints())
 	}
-	parts, out := tensor.Data[string](kernel.Transpose(in[0], order)), make([]string, tensor.Shape(dims).Len())
-	for i := range out {
-		n := len(parts) / len(out)
-		out[i] = strings.Join(parts[i*n:][:n], op.Separator)
-	}
-	return yields(tensor.Wrap(out, dims...))
+	parts := tensor.Data[string](kernel.Transpose(in[0], order))
+	n := len(parts) / max(tensor.Shape(dims).Len(), 1)
+	return yields(joinEach(env, dims, op.Separator, func(i int) []string { return parts[i*n:][:n] }))
 }
 
 func (op *UnsortedSegmentJoinOp) Infer() ([]*ir.Type, error) {
@@ -301,19 +316,17 @@ func (op *UnsortedSegmentJoinOp) Infer() ([]*ir.Type, error) {
 		ofIndices.expect("num_segments", op.NumSegments, 0), expectPrefix("segment_ids", ids, op.Inputs.Type()))
 }
 
-func (op *UnsortedSegmentJoinOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *UnsortedSegmentJoinOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	x, ids, n := rows.Flatten(in[0], in[1].Rank()), kernel.Indices(in[1]), firstInt(in[2])
 	width := rows.Width(x)
 	if err := cmp.Or(rows.CheckSize(tensor.String, n, max(width, 1)), rows.CheckRange("segment_ids", ids, n)); err != nil {
 		return nil, err
 	}
 	order, splits := rows.Group(ids, n)
-	out, all := make([]string, n*width), tensor.Data[string](x)
-	for i := range out {
-		parts := text.Map(order[splits[i/width]:splits[i/width+1]], func(row int64) string { return all[int(row)*width+i%width] })
-		out[i] = strings.Join(parts, op.Separator)
-	}
-	return yields(tensor.Wrap(out, append([]int{n}, x.Shape()[1:]...)...))
+	all := tensor.Data[string](x)
+	return yields(joinEach(env, append([]int{n}, x.Shape()[1:]...), op.Separator, func(i int) []string {
+		return text.Map(order[splits[i/width]:splits[i/width+1]], func(row int64) string { return all[int(row)*width+i%width] })
+	}))
 }
 
 func (op *StringParts) Infer() ([]*ir.Type, error) {
