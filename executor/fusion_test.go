@@ -54,7 +54,7 @@ var layers = []layer{
 	}, []string{"dot_general"}},
 	{"product of variables", []int{300, 520}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		return mhlo.MatMul(b, x, mhlo.Transpose(b, x, 1, 0))
-	}, []string{"dot_general", "dot_general"}}, // the first packs
+	}, []string{"pack", "dot_general"}},
 	{"attention heads", []int{50, 96}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		heads := mhlo.Transpose(b, mhlo.Reshape(b, x, 50, 3, 32), 1, 0, 2)
 		mixed := mhlo.MatMul(b, weights(b, 3, 50, 50), heads)

@@ -86,6 +86,7 @@ type launch struct {
 	meaning  string // is the same for kernels that compute the same from the same inputs
 	buffers  []int  // slots, the outputs first
 	copies   bool   // the kernel only copies its input, which in place is nothing
+	packs    bool   // the kernel copies an input of the next into panels
 	permutes int    // if it packs every element of its input: their bytes
 	portable bool   // the kernel is Go code
 	shift    *fuse.Shift
@@ -122,7 +123,7 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 		input := k.Buffers[c.pack.Input]
 		size := c.pack.Len * input.Size
 		source, packed := l.buffers[c.pack.Input], p.addSlot(slot{home: inArena, size: size})
-		packing := &launch{task: c.packTask, meaning: c.pack.Layout, buffers: []int{packed, source}}
+		packing := &launch{task: c.packTask, meaning: c.pack.Layout, buffers: []int{packed, source}, packs: true}
 		if c.pack.Whole {
 			packing.permutes = input.Size * input.Len
 		}

@@ -12,7 +12,8 @@ import (
 
 // StepProfile is what one step of a run cost.
 type StepProfile struct {
-	// Name is that of the step's main op, without the dialect, such as "convolution".
+	// Name is that of the step's main op, without the dialect, such as "convolution";
+	// or "pack", for the copying of an operand into the order in which a product reads it.
 	Name string
 	// Source is where that op came from, or nil.
 	Source ir.Location
@@ -92,13 +93,20 @@ func (f *frame) appendProfile(profile []StepProfile) []StepProfile {
 		if regions != nil || f.timings[i].runs == 0 {
 			continue
 		}
-		l, launches := s.action.(*launch)
-		t := f.timings[i]
-		profile = append(profile, StepProfile{
-			Name:   strings.TrimPrefix(s.op.OpName(), s.op.Info().Dialect()+"."),
-			Source: s.op.Loc(), Native: launches && !l.portable,
-			Duration: t.total, Flops: t.runs * s.flops, Bytes: t.runs * s.bytes,
-		})
+		profile = append(profile, s.profile(f.timings[i]))
 	}
 	return profile
+}
+
+func (s *step) profile(t timing) StepProfile {
+	p := StepProfile{
+		Name: strings.TrimPrefix(s.op.OpName(), s.op.Info().Dialect()+"."), Source: s.op.Loc(),
+		Duration: t.total, Flops: t.runs * s.flops, Bytes: t.runs * s.bytes,
+	}
+	if l, ok := s.action.(*launch); ok {
+		if p.Native = !l.portable; l.packs {
+			p.Name = "pack"
+		}
+	}
+	return p
 }
