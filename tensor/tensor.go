@@ -56,8 +56,8 @@ func allocate(dtype DType, n int) unsafe.Pointer {
 	case Tuple:
 		return unsafe.Pointer(unsafe.SliceData(make([]*Tensor, n)))
 	}
-	perWord := max(8/dtype.Size(), 1) // words align every dtype
-	return unsafe.Pointer(unsafe.SliceData(make([]uint64, (n+perWord-1)/perWord*max(dtype.Size()/8, 1))))
+	words := (int64(n)*int64(dtype.Size()) + 7) / 8 // which align every dtype
+	return unsafe.Pointer(unsafe.SliceData(make([]uint64, words)))
 }
 
 // newTensor copies dims, at low ranks into the tensor's own allocation.

@@ -123,7 +123,7 @@ func (op *standInOp) Eval(env *ir.Env, in []*tensor.Tensor) (out []*tensor.Tenso
 // madeUp returns a value of type t that changes with seed and with the numbers in from.
 func madeUp(t *ir.Type, seed int, from []*tensor.Tensor) (*tensor.Tensor, error) {
 	if tf.IsVariant(t) { // which only another stand-in may be given
-		return tensor.Zeros(tf.Stored(t).DType()), nil
+		return tensor.Zeros(tensor.Tuple), nil
 	}
 	if t = tf.Stored(t); !t.IsTensor() || t.DType() == tensor.Invalid {
 		return nil, fmt.Errorf("no value can be made up for a %v", t)
