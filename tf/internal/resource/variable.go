@@ -182,7 +182,9 @@ func (s Scatter) apply(target matrix, places []int64, updates *tensor.Tensor) {
 		s.applyInRounds(target, places, updates)
 		return
 	}
-	byRow := func(x *tensor.Tensor) *tensor.Tensor { return rows.Reshape(x, x.Len()/max(target.width, 1), target.width) }
+	byRow := func(x *tensor.Tensor) *tensor.Tensor {
+		return rows.Reshape(x, x.Len()/max(target.width, 1), target.width)
+	}
 	direct.Into(nil, byRow(target.Tensor), tensor.Vector(places...), byRow(updates), kernel.ByRow(2))
 }
 
