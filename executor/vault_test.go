@@ -45,7 +45,8 @@ func newVaulted(t *testing.T, batch int, body func(b *builder.Builder, x, square
 func (v vaulted) assertSameBits(t *testing.T, batch int) {
 	want, plainErr := v.plain.Run(t.Context(), noise(batch, 128))
 	got, err := v.program.Run(t.Context(), noise(batch, 128))
-	if !assert.NoError(t, errors.Join(plainErr, err)) {
+	if err := errors.Join(plainErr, err); err != nil {
+		t.Error(err) // not require, as this runs on several goroutines
 		return
 	}
 	for i := range got {
