@@ -183,7 +183,7 @@ func (r *waitingRun) replaceBySegment(ops []ir.Op, sizes map[*ir.Value]bool) err
 	needed, met := map[*ir.Value]bool{}, map[*ir.Value]bool{}
 	for _, op := range ops {
 		for _, v := range ir.Inputs(op) {
-			if _, constant := ir.DenseValue(v); !constant && !met[v] && !inside[v.Def()] {
+			if _, constant := ir.DenseValue(v); !constant && !met[v] && (v.Def() == nil || !inside[v.Def()]) {
 				in, met[v] = append(in, v), true
 			}
 		}

@@ -73,14 +73,16 @@ func overlap(graph *tfexecutor.GraphOp, replica string) error {
 		if replicaOf(island) == replica && exchanges(island, func(op ir.Op) bool { return isHostHalf(op) || isTransfer(op) }) != nil {
 			halves, precedes[island] = append(halves, island), true
 		}
-		follows[island] = precedes[island] || slices.ContainsFunc(ir.Inputs(island), func(v *ir.Value) bool { return follows[v.Def()] })
+		follows[island] = precedes[island] || slices.ContainsFunc(ir.Inputs(island), func(v *ir.Value) bool { return v.Def() != nil && follows[v.Def()] })
 	}
 	if err := checkKeysAreDistinct(halves); err != nil || len(halves) == 0 {
 		return err
 	}
 	for _, island := range slices.Backward(islands) {
 		for _, v := range ir.Inputs(island) {
-			precedes[v.Def()] = precedes[v.Def()] || precedes[island]
+			if v.Def() != nil && precedes[island] {
+				precedes[v.Def()] = true
+			}
 		}
 	}
 	var middle []*tfexecutor.IslandOp
@@ -120,7 +122,7 @@ func connect(b *builder.Builder, islands []*tfexecutor.IslandOp) {
 		var received ir.Mapping
 		start := island.Body.Entry().First()
 		for _, v := range ir.Inputs(island) {
-			if !among[v.Def()] {
+			if v.Def() == nil || !among[v.Def()] {
 				continue
 			}
 			var value *ir.Value

@@ -55,7 +55,9 @@ func groupOf(w *web, owner map[ir.Op]*Variable, initializers map[ir.Op]bool) *va
 	g := &variableGroup{web: w}
 	var written, probed bool
 	for _, origin := range w.origins {
-		if v := owner[origin.Def()]; v == nil {
+		if origin.Def() == nil {
+			written = true
+		} else if v := owner[origin.Def()]; v == nil {
 			written = true
 		} else if origin.Def() == v.Handles[0] {
 			g.variables = append(g.variables, v)

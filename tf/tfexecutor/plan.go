@@ -106,6 +106,9 @@ func (p *planner) add(node ir.Op) error {
 // place puts s in the frame of its inputs, and after their steps.
 func (p *planner) place(s *step, inputs []*ir.Value) error {
 	for _, v := range inputs {
+		if v.Def() == nil {
+			continue
+		}
 		f := p.frameOf[v.Def()]
 		if f == nil {
 			continue

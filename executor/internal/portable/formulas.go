@@ -94,7 +94,7 @@ func (w *writer) term(v *ir.Value) kernel.Term {
 
 func (w *writer) newTerm(v *ir.Value) kernel.Term {
 	op := v.Def()
-	if w.roots[op] == w.root {
+	if op != nil && w.roots[op] == w.root {
 		args := make([]kernel.Term, op.NumOperands())
 		for i := range args {
 			args[i] = w.term(op.OperandAt(i))

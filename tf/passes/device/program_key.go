@@ -146,6 +146,9 @@ func delaySplits(b *builder.Builder, early, compile *tfdevice.LaunchOp) {
 	for op := body.First(); op != body.Last(); op = op.NextOp() {
 		part := len(parts) // of those that it depends on, the first ends up last
 		for _, v := range ir.Inputs(op) {
+			if v.Def() == nil {
+				continue
+			}
 			if p, delayed := partOf[v.Def()]; delayed {
 				part = min(part, p)
 			}
