@@ -3,7 +3,6 @@ package scaling_test
 
 import (
 	"flag"
-	"io"
 	"runtime"
 	"runtime/debug"
 	"strconv"
@@ -101,42 +100,13 @@ func BenchmarkScaling(b *testing.B) {
 					smallTime = min(smallTime, meanTime(b, w.pass, small, growth))
 					largeTime = min(largeTime, meanTime(b, w.pass, large, 1))
 				}
-				report(b, smallTime, largeTime)
+				b.ReportMetric(0, "ns/op") // which would count the copying
+				b.ReportMetric(smallTime.Seconds()*1000, "ms/small")
+				b.ReportMetric(largeTime.Seconds()*1000, "ms/large")
+				b.ReportMetric(float64(largeTime)/float64(smallTime), "ratio")
 			})
 		})
 	}
-}
-
-// BenchmarkScalingOfText is [BenchmarkScaling] for all that tfir opt does: parsing, the pass
-// and printing, with the garbage collector on.
-func BenchmarkScalingOfText(b *testing.B) {
-	for _, w := range workloads {
-		w.each(func(name string, deep bool) {
-			b.Run(name, func(b *testing.B) {
-				texts := [2]string{ir.Text(w.ofSize(b, *smallOps, deep)), ir.Text(w.ofSize(b, *smallOps*growth, deep))}
-				times := [2]time.Duration{time.Hour, time.Hour}
-				for b.Loop() {
-					for i, text := range texts {
-						runtime.GC()
-						start := time.Now()
-						module := rewritetest.Parse(b, text)
-						require.NoError(b, w.pass.Run(b.Context(), module))
-						require.NoError(b, ir.Print(io.Discard, module, ir.PrintOptions{}))
-						times[i] = min(times[i], time.Since(start))
-					}
-				}
-				report(b, times[0], times[1])
-			})
-		})
-	}
-}
-
-func report(b *testing.B, small, large time.Duration) {
-	b.Helper()
-	b.ReportMetric(0, "ns/op") // which would count the preparations
-	b.ReportMetric(small.Seconds()*1000, "ms/small")
-	b.ReportMetric(large.Seconds()*1000, "ms/large")
-	b.ReportMetric(float64(large)/float64(small), "ratio")
 }
 
 // meanTime runs pass on n copies of module. Ten small ones fill as much of the heap and of
