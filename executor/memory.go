@@ -76,6 +76,14 @@ func (p *plan) frameSize() int64 {
 	return size
 }
 
+// countedFrameSize leaves out arenas so small that counting them would slow concurrent runs.
+func (p *plan) countedFrameSize() int64 {
+	if size := p.frameSize(); size > p.budget.limit>>16 {
+		return size
+	}
+	return 0
+}
+
 // peak returns the most bytes that a run holds at once, as far as shapes tell.
 func (p *plan) peak() int64 {
 	var held, most int64

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/exp/slices"
+	"golang.org/x/sys/cpu"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/fault"
@@ -40,8 +41,10 @@ type plan struct {
 	// Idle frames go with the next garbage collections, but for one of a program's
 	// latest plan: an arena kept for each set of shapes would add up.
 	frames sync.Pool
-	spare  atomic.Pointer[frame]
 	latest atomic.Bool
+	_      cpu.CacheLinePad
+	spare  atomic.Pointer[frame]
+	_      cpu.CacheLinePad
 }
 
 // slot is the storage of a value, and of those that are reshapes of it.

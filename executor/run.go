@@ -33,20 +33,24 @@ type frame struct {
 	timings   []timing         // by step, while a profile is taken
 	borrowed  []int            // the slots that refer to memory which is not the plan's
 	counted   bool             // whether the run is one that the workers give way to
+	pooled    bool             // whether it was last idle in the pool
 	job       worker.Job
 }
 
+// acquire returns an idle frame. Short runs on several cores write no memory in common for
+// it: each but one finds its own in the pool.
 func (p *plan) acquire() (*frame, error) {
-	if err := p.budget.take("the buffers of a run", p.frameSize()); err != nil {
+	if err := p.budget.take("the buffers of a run", p.countedFrameSize()); err != nil {
 		return nil, err
 	}
-	if f := p.spare.Swap(nil); f != nil {
-		return f, nil
+	f, pooled := p.frames.Get().(*frame)
+	if !pooled {
+		if f = p.spare.Swap(nil); f == nil {
+			f = p.newFrame()
+		}
 	}
-	if f, ok := p.frames.Get().(*frame); ok {
-		return f, nil
-	}
-	return p.newFrame(), nil
+	f.pooled = pooled
+	return f, nil
 }
 
 func (p *plan) newFrame() *frame {
@@ -76,8 +80,8 @@ func (p *plan) newFrame() *frame {
 
 func (p *plan) release(f *frame) {
 	f.forget()
-	p.budget.give(p.frameSize())
-	if !p.latest.Load() || !p.spare.CompareAndSwap(nil, f) {
+	p.budget.give(p.countedFrameSize())
+	if f.pooled || !p.latest.Load() || !p.spare.CompareAndSwap(nil, f) {
 		p.frames.Put(f)
 	}
 }
