@@ -121,14 +121,19 @@ func BenchmarkCollection(b *testing.B) {
 				runtime.GC()
 			}
 			after, longest := waits(), math.NaN()
+			var all, long uint64
 			stop()
 			runs.Wait()
 			for i, count := range after.Counts {
 				if count > before.Counts[i] {
 					longest = after.Buckets[i+1]
 				}
+				if all += count - before.Counts[i]; after.Buckets[i+1] > 2e-3 {
+					long += count - before.Counts[i]
+				}
 			}
 			b.ReportMetric(1000*longest, "max-ms")
+			b.ReportMetric(100*float64(long)/float64(all), "%-over-2ms")
 		})
 	}
 }
