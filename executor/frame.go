@@ -1,0 +1,123 @@
+package executor
+
+import (
+	"unsafe"
+
+	"github.com/tfir/tfir/executor/internal/pages"
+	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/tensor"
+)
+
+// frame is the memory of one run at a time.
+type frame struct {
+	plan      *plan
+	arena     *pages.Block
+	tensors   []*tensor.Tensor // by slot, but for those that kernels write
+	addresses []unsafe.Pointer // by slot
+	charged   []int64          // by slot: the bytes taken from the budget for an evaluated result
+	buffers   []unsafe.Pointer // of the kernel that is running
+	elements  [][]byte         // of the serial op that is running
+	operands  []*tensor.Tensor // of the op that is being evaluated
+	env       ir.Env           // of the run's evaluations
+	views     []*tensor.Tensor // of the arena, by the number of an evaluation's operand
+	inner     []*frame         // for the plan's inner ones, once they have run
+	timings   []timing         // by step, while a profile is taken
+	borrowed  []int            // the slots that refer to memory which is not the plan's
+	counted   bool             // whether the run is one that the workers give way to
+	pooled    bool             // whether it was last idle in the pool
+	job       worker.Job
+}
+
+// acquire returns an idle frame. Short runs on several cores write no memory in common for
+// it: each but one finds its own in the pool.
+func (p *plan) acquire() (*frame, error) {
+	if err := p.budget.take("the buffers of a run", p.countedFrameSize()); err != nil {
+		return nil, err
+	}
+	f, pooled := p.frames.Get().(*frame)
+	if !pooled {
+		if f = p.spare.Swap(nil); f == nil {
+			f = p.newFrame()
+		}
+	}
+	f.pooled = pooled
+	return f, nil
+}
+
+func (p *plan) newFrame() *frame {
+	f := &frame{
+		plan:      p,
+		arena:     pages.New(p.arenaSize),
+		tensors:   make([]*tensor.Tensor, len(p.slots)),
+		addresses: make([]unsafe.Pointer, len(p.slots)),
+		charged:   make([]int64, len(p.slots)),
+		views:     make([]*tensor.Tensor, p.views),
+		buffers:   make([]unsafe.Pointer, p.maxBuffers),
+		inner:     make([]*frame, len(p.inner)),
+		elements:  make([][]byte, p.maxBuffers),
+	}
+	for n, s := range p.slots {
+		switch {
+		case s.home == inArena:
+			f.addresses[n] = unsafe.Pointer(&f.arena.Bytes()[s.offset])
+		case s.home != inConstant:
+			f.borrowed = append(f.borrowed, n)
+		case s.constant != nil:
+			f.set(n, s.constant)
+		}
+	}
+	return f
+}
+
+func (p *plan) release(f *frame) {
+	f.forget()
+	p.budget.give(p.countedFrameSize())
+	if f.pooled || !p.latest.Load() || !p.spare.CompareAndSwap(nil, f) {
+		p.frames.Put(f)
+	}
+}
+
+// forget drops the frame's references to memory that is not its own.
+func (f *frame) forget() {
+	for _, n := range f.borrowed {
+		f.drop(n)
+	}
+	clear(f.buffers)
+	clear(f.elements)
+	f.env = ir.Env{}
+	for _, inner := range f.inner {
+		if inner != nil {
+			inner.forget()
+		}
+	}
+}
+
+// supersede makes p its program's latest plan in place of old, which may be nil.
+func (p *plan) supersede(old *plan) {
+	if old != nil {
+		old.latest.Store(false)
+		if f := old.spare.Swap(nil); f != nil {
+			old.frames.Put(f)
+		}
+	}
+	p.latest.Store(true)
+}
+
+func (f *frame) set(slot int, t *tensor.Tensor) { f.tensors[slot], f.addresses[slot] = t, address(t) }
+
+func address(t *tensor.Tensor) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(t.Bytes())) }
+
+// tensor returns a value. It shares the frame's memory.
+func (f *frame) tensor(o operand) *tensor.Tensor {
+	if t := f.tensors[o.slot]; t != nil && !o.reshaped {
+		return t
+	}
+	t, _ := tensor.FromBytes(o.typ.DType(), f.bytes(o), o.typ.Dims()...)
+	return t
+}
+
+// bytes returns the elements of a value with a static, plain type.
+func (f *frame) bytes(o operand) []byte {
+	return unsafe.Slice((*byte)(f.addresses[o.slot]), sizeOf(o.typ))
+}
