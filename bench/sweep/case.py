@@ -82,11 +82,17 @@ def elapsed_ns(run: Callable[[], object], calls: int = 1) -> float:
     return (time.perf_counter_ns() - start) / calls
 
 
-def median_ns(run: Callable[[], object], seconds: float) -> float:
-    """Times short calls in batches, so that the clock's own cost drops out."""
+def excess_ns(
+    run: Callable[[], object], idle: Callable[[], object], seconds: float
+) -> tuple[float, float]:
+    """Returns the medians of how much longer run takes than idle, and of run's own time.
+
+    The two take turns, so that the machine's drift drops out. Short calls are timed in batches.
+    """
+    idle()
     calls = max(1, int(200_000 / elapsed_ns(run)))
-    samples: list[float] = []
+    pairs: list[tuple[float, float]] = []
     deadline = time.monotonic() + seconds
-    while len(samples) < 3 or time.monotonic() < deadline:
-        samples.append(elapsed_ns(run, calls))
-    return statistics.median(samples)
+    while len(pairs) < 3 or time.monotonic() < deadline:
+        pairs.append((elapsed_ns(run, calls), elapsed_ns(idle, max(calls, 8))))
+    return statistics.median(a - b for a, b in pairs), statistics.median(a for a, _ in pairs)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
@@ -11,9 +12,10 @@ from pathlib import Path
 import numpy as np
 import ops
 import tensorflow as tf
-from case import MODELS, SIZES, Arrays, Case, Times, elapsed_ns, median_ns, read_npz
+from case import MODELS, SIZES, Arrays, Case, Times, elapsed_ns, excess_ns, read_npz
 from changing import CHANGES
 from google.protobuf import text_format
+from session_cost import empty_run_ns
 from tensorflow.core.protobuf import config_pb2
 
 v1 = tf.compat.v1
@@ -103,9 +105,10 @@ class Loaded:
                 tf.import_graph_def(read_graph(case.model), name="")
                 self.feeds = {name: f"{name}:0" for name in case.spec["feeds"]}
                 fetches = case.spec["fetches"]
-            self.nothing = tf.no_op().name
+            nothing = tf.no_op().name
         # As targets the outputs are computed, but not converted for Python.
         self.run = self.callable([name.split(":")[0] for name in fetches])
+        self.only_feed = self.callable([nothing])
 
     def callable(self, targets: list[str]) -> Callable[..., object]:
         options = config_pb2.CallableOptions(feed=self.feeds.values(), target=targets)
@@ -114,11 +117,6 @@ class Loaded:
     def arguments(self, inputs: Path) -> list[np.ndarray]:
         arrays = read_npz(inputs)
         return [as_feed(arrays[key]) for key in self.feeds]
-
-    def net_ns(self, timer: Callable[[Callable[..., object]], float]) -> float:
-        """Takes off the time of a call that only feeds, down to a tenth of the whole."""
-        whole = timer(self.run)
-        return max(whole - timer(self.callable([self.nothing])), whole / 10)
 
 
 def read_graph(path: Path) -> object:
@@ -134,14 +132,18 @@ def time_with(case: Case, threads: int, inter_op: int, seconds: float) -> Times:
     arguments = model.arguments(case.inputs)
     first = loading + elapsed_ns(partial(model.run, *arguments))
 
-    def warm(run: Callable[..., object]) -> float:
-        return median_ns(partial(run, *arguments), seconds if run is model.run else seconds / 10)
+    def net_ns(excess: float, whole: float) -> float:
+        """A model's caller pays for the session's run too. An op is timed without that."""
+        return max(excess + (empty_run_ns() if case.family == MODELS else 0), whole / 10)
 
-    times = Times(model.net_ns(warm), first)
+    calls = partial(model.run, *arguments), partial(model.only_feed, *arguments)
+    times = Times(net_ns(*excess_ns(*calls, seconds)), first)
     if stream := [model.arguments(inputs) for inputs in case.changing]:
-        times.changing = model.net_ns(
-            lambda run: sum(elapsed_ns(partial(run, *each)) for each in stream) / len(stream)
+        whole, feeding = (
+            statistics.mean(elapsed_ns(partial(run, *each)) for each in stream)
+            for run in (model.run, model.only_feed)
         )
+        times.changing = net_ns(whole - feeding, whole)
     model.session.close()
     return times
 
