@@ -60,10 +60,11 @@ type dtypeInfo struct {
 	bits    int
 	storage DType // the widest dtype that has the same Go type
 	goType  reflect.Type
+	size    int // of goType
 }
 
 func describe[T Element](name string, bits int) dtypeInfo {
-	return dtypeInfo{name, bits, DTypeOf[T](), reflect.TypeFor[T]()}
+	return dtypeInfo{name, bits, DTypeOf[T](), reflect.TypeFor[T](), int(reflect.TypeFor[T]().Size())}
 }
 
 var dtypes = [numDTypes]dtypeInfo{
@@ -164,7 +165,7 @@ func (d DType) String() string {
 func (d DType) Bits() int { return dtypes[d].bits }
 
 // Size returns the bytes that one element takes in memory.
-func (d DType) Size() int { return int(dtypes[d].goType.Size()) }
+func (d DType) Size() int { return dtypes[d].size }
 
 // Storage returns the dtype whose Go type holds d's elements: I8 for I4, U8 for
 // the small floats, I64 for Index, and d itself for most.

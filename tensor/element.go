@@ -111,9 +111,12 @@ func FromInts(dtype DType, values []int, dims ...int) *Tensor {
 	if !dtype.IsInteger() {
 		return FromFloats(dtype, FromInts(I64, values, len(values)).Floats(), dims...)
 	}
-	t := Zeros(dtype, len(values))
+	if Shape(dims).Len() != len(values) {
+		return Of(make([]int64, len(values)), dims...) // for its panic
+	}
+	t := Zeros(dtype, dims...)
 	for i, x := range values {
 		t.SetBitsAt(i, uint64(x))
 	}
-	return must(t.Reshape(dims...))
+	return t
 }

@@ -46,7 +46,26 @@ func Zeros(dtype DType, dims ...int) *Tensor {
 	if int64(n)*int64(dtype.Size()) > hostmemory.Ceiling() {
 		panic(fault.Errorf(fault.ErrLimit, "a tensor of %v%v is larger than all memory", dtype, slices.Clone(dims)))
 	}
+	if dtype.IsPlain() && len(dims) <= smallRank && n*dtype.Size() <= 8*smallWords {
+		return newSmall(dtype, n, dims)
+	}
 	return newTensor(dtype, allocate(dtype, n), n, dims)
+}
+
+// The most dimensions and elements of a tensor that takes one allocation, as sizes and flags do.
+const smallRank, smallWords = 2, 4
+
+func newSmall(dtype DType, n int, dims []int) *Tensor {
+	t := &struct {
+		Tensor
+		words [smallWords]uint64
+		room  [smallRank]int
+	}{}
+	t.Tensor = Tensor{data: unsafe.Pointer(&t.words), len: n, dtype: dtype}
+	if len(dims) > 0 {
+		t.shape = append(t.room[:0], dims...)
+	}
+	return &t.Tensor
 }
 
 func allocate(dtype DType, n int) unsafe.Pointer {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
@@ -22,15 +23,20 @@ type Store struct {
 	assets map[string]string
 	turn   chan struct{} // holds a token during a run that writes
 
-	mu        sync.RWMutex
-	resources map[string]any // by the text of their handles
-	handles   map[qualifiedName]*tensor.Tensor
+	resources sync.Map // *shared, by the text of their handles
+	names     sync.Map // the same, by qualifiedName
+}
+
+// shared is a resource of a store.
+type shared struct {
+	handle   *tensor.Tensor
+	resource any
 }
 
 // NewStore returns a store with no resources yet. The assets are the only files that
 // ops can read: their contents, by the names that the model uses for them.
 func NewStore(assets map[string]string) *Store {
-	return &Store{assets: assets, turn: make(chan struct{}, 1), resources: map[string]any{}, handles: map[qualifiedName]*tensor.Tensor{}}
+	return &Store{assets: assets, turn: make(chan struct{}, 1)}
 }
 
 // StoreAccess is what a function does with a [Store].
@@ -89,7 +95,8 @@ type Run struct {
 	context.Context //nolint:containedctx // it is one
 	store           *Store
 	writes          bool
-	lease           *resource.Lease // apart, so that variables do not keep the run
+	lease           *resource.Lease        // apart, so that variables do not keep the run
+	latest          atomic.Pointer[shared] // ops on one resource tend to follow each other
 
 	mu     sync.Mutex
 	locals []any
@@ -104,13 +111,25 @@ type runKey struct{}
 // waits. Runs that only read never wait, and see each variable whole.
 func (s *Store) Begin(ctx context.Context, access StoreAccess) (*Run, error) {
 	if access == WritesStore {
-		select {
-		case s.turn <- struct{}{}:
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := s.awaitTurn(ctx); err != nil {
+			return nil, err
 		}
 	}
 	return &Run{Context: ctx, store: s, writes: access == WritesStore, lease: &resource.Lease{}}, nil
+}
+
+func (s *Store) awaitTurn(ctx context.Context) error {
+	select {
+	case s.turn <- struct{}{}: // which is quicker than a choice of two
+		return nil
+	default:
+	}
+	select {
+	case s.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // End lets the next run that writes begin, and that may overwrite the tensors which this one
@@ -125,7 +144,7 @@ func (r *Run) End() {
 
 // Value implements [context.Context].
 func (r *Run) Value(key any) any {
-	if key == (runKey{}) {
+	if _, ok := key.(runKey); ok {
 		return r
 	}
 	return r.Context.Value(key)
@@ -172,44 +191,33 @@ func SharedResource[T any](env *ir.Env, container, name string, create func() (T
 	if err != nil {
 		return nil, err
 	}
-	if handle := r.store.handle(container, name); handle != nil {
-		return handle, nil
+	found, ok := r.store.names.Load(qualifiedName{container, name})
+	if !ok {
+		resource, err := create()
+		if err != nil {
+			return nil, err
+		}
+		text := container + "/" + name
+		found, _ = r.store.resources.LoadOrStore(text, &shared{tensor.Scalar(text), resource}) // another run may be first
+		r.store.names.Store(qualifiedName{container, name}, found)
 	}
-	resource, err := create()
-	if err != nil {
-		return nil, err
-	}
-	return r.store.add(container, name, resource), nil
+	r.latest.Store(found.(*shared))
+	return found.(*shared).handle, nil
 }
 
 // qualifiedName is a resource's container and name.
 type qualifiedName [2]string
-
-// handle returns nil if there is no such resource.
-func (s *Store) handle(container, name string) *tensor.Tensor {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.handles[qualifiedName{container, name}]
-}
-
-// add keeps the resource, unless another run was first, and returns the handle.
-func (s *Store) add(container, name string, resource any) *tensor.Tensor {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	key := container + "/" + name
-	if s.resources[key] == nil {
-		s.resources[key] = resource
-	}
-	handle := tensor.Scalar(key)
-	s.handles[qualifiedName{container, name}] = handle
-	return handle
-}
 
 // ResourceOf returns what a handle refers to, which must be a T.
 func ResourceOf[T any](env *ir.Env, handle *tensor.Tensor) (resource T, err error) {
 	r, err := runOf(env)
 	if err != nil {
 		return resource, err
+	}
+	if latest := r.latest.Load(); latest != nil && latest.handle == handle {
+		if resource, ok := latest.resource.(T); ok {
+			return resource, nil
+		}
 	}
 	if handle.DType() != tensor.String || handle.Len() != 1 {
 		return resource, fmt.Errorf("a %v is not one resource handle", ir.TypeOf(handle))
@@ -225,9 +233,10 @@ func ResourceOf[T any](env *ir.Env, handle *tensor.Tensor) (resource T, err erro
 func (r *Run) find(name string) any {
 	number, local := strings.CutPrefix(name, localPrefix)
 	if !local {
-		r.store.mu.RLock()
-		defer r.store.mu.RUnlock()
-		return r.store.resources[name]
+		if found, ok := r.store.resources.Load(name); ok {
+			return found.(*shared).resource
+		}
+		return nil
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

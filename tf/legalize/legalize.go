@@ -100,7 +100,7 @@ func newPass(lowerCHLO *bool) rewrite.Pass {
 // lowers all tf and chlo ops. If any op is left that has no Eval method, it fails
 // with a [*rewrite.ConversionError], which lists each one with the reason.
 func ForExecution() rewrite.Pass {
-	patterns := slices.Clip(append(plainPatterns(), chlo.Lowerings()...))
+	patterns := slices.Clip(append(append(plainPatterns(), forwardWrites()), chlo.Lowerings()...))
 	prepare := []rewrite.Pass{
 		lowerGraphs(), tpuClusters(), encloseClusterFuncs(), passes.FunctionalControlFlowToRegions(), rewrite.Inliner{IgnoreMarks: true},
 		Communication(), connectHalves(), runPerShard(), oneProcess(),

@@ -22,6 +22,17 @@ var variableRules = []rule{
 	lower(anyType, assignStridedSlice),
 }
 
+// forwardWrites returns the pattern that replaces a read by the value that was just written.
+func forwardWrites() rewrite.Pattern {
+	return rewrite.For("forward-writes", func(op *tf.ReadVariableOp, rw *rewrite.Rewriter) error {
+		write, ok := op.PrevOp().(*tf.AssignVariableOp)
+		if !ok || write.Resource != op.Resource || !write.Value.Type().Static() || !ir.Compatible(write.Value.Type(), op.Value.Type()) {
+			return rw.Skip("the op before writes no value of a known shape to the variable")
+		}
+		return rw.Replace(op, write.Value)
+	})
+}
+
 // readVariable returns the value of a variable, which is an error unless it has type t.
 func readVariable(b *builder.Builder, handle *ir.Value, t *ir.Type) *ir.Value {
 	if declared, known := tf.VariableType(handle); known {
