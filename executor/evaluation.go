@@ -24,7 +24,8 @@ type evaluation struct {
 	regions      *regions
 	elements     int64 // of the results that have static shapes
 	pace         *pace // or nil
-	threads      kernel.Threads
+	open         bool  // whether its operands' shapes are checked only when it runs
+	keeps        bool  // whether it may store an operand for later runs
 }
 
 type evalFunc func(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error)
@@ -33,7 +34,7 @@ func (p *planner) addEvaluation(op ir.Op) error {
 	if _, ok := op.(ir.Evaluator); !ok {
 		return fault.Errorf(fault.ErrUnsupported, "the op cannot be run: it has no Eval method and was not lowered")
 	}
-	return p.addEvaluationBy(op, func(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) { return env.Eval(op, in) })
+	return p.addEvaluationBy(op, func(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) { return env.EvalFitted(op, in) })
 }
 
 func (p *planner) addEvaluationBy(op ir.Op, call evalFunc) error {
@@ -41,7 +42,8 @@ func (p *planner) addEvaluationBy(op ir.Op, call evalFunc) error {
 	if err != nil {
 		return err
 	}
-	e := &evaluation{op: op, call: call, captures: ir.Captures(op), regions: regions, pace: paceOf(op), threads: worker.Threads(p.threads)}
+	e := &evaluation{op: op, call: call, captures: ir.Captures(op), regions: regions, pace: paceOf(op)}
+	e.open, e.keeps, p.evaluates = infersLate(op), mayKeep(op), true
 	e.firstView, p.views = p.views, p.views+op.NumOperands()
 	e.in, e.captured = p.operandsOf(op.AllOperands()), p.operandsOf(e.captures)
 	for _, v := range op.AllResults() {
@@ -65,6 +67,14 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 	}
 	in := e.operands(f)
 	defer clear(in)
+	if e.open {
+		if err := f.fit(env, e, in); err != nil {
+			return err
+		}
+	}
+	if e.keeps {
+		retireFor(ctx, in)
+	}
 	out, err := e.eval(env, in, f.plan)
 	if err != nil {
 		return err
@@ -84,7 +94,7 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 // environment returns the frame's own, unless the op has regions.
 func (e *evaluation) environment(ctx context.Context, f *frame) *ir.Env {
 	if f.env.Context() == nil { // this is the run's first evaluation
-		f.env = *ir.NewEnv(kernel.WithThreads(ctx, e.threads))
+		f.env = envOf(ctx)
 	}
 	f.env.SetMaxMemory(f.plan.budget.left())
 	if e.regions == nil {

@@ -21,6 +21,7 @@ type frame struct {
 	operands  []*tensor.Tensor // of the op that is being evaluated
 	env       ir.Env           // of the run's evaluations
 	views     []*tensor.Tensor // of the arena, by the number of an evaluation's operand
+	fits      map[string]int64 // the bytes of the largest result, by an evaluation and its operands' shapes
 	inner     []*frame         // for the plan's inner ones, once they have run
 	timings   []timing         // by step, while a profile is taken
 	borrowed  []int            // the slots that refer to memory which is not the plan's

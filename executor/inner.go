@@ -35,7 +35,7 @@ func (p *planner) planRegion(region *ir.Region, captures []*ir.Value) (*plan, er
 // addInner returns the number of the first of the plans.
 func (p *planner) addInner(plans ...*plan) int {
 	for _, inner := range plans {
-		p.shared = p.shared || inner.shared
+		p.shared, p.evaluates = p.shared || inner.shared, p.evaluates || inner.evaluates
 	}
 	p.inner = append(p.inner, plans...)
 	return len(p.inner) - len(plans)

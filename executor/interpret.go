@@ -75,5 +75,5 @@ func (p *Program) interpret(ctx context.Context, key []byte, args []*tensor.Tens
 		return nil, err
 	}
 	defer func(start time.Time) { p.cache.charge(key, time.Since(start)) }(time.Now())
-	return plan.runFresh(ctx, args)
+	return plan.runFresh(ctx, &blank, args)
 }

@@ -104,8 +104,12 @@ func (p *plan) peak() int64 {
 	return most + p.frameSize()
 }
 
-// charge makes size the bytes that the frame counts for an evaluated slot.
+// charge makes size the bytes that the frame counts for an evaluated slot, unless they are
+// so few that counting them would slow runs.
 func (f *frame) charge(slot int, size int64) error {
+	if size <= f.plan.budget.limit>>20 && f.charged[slot] == 0 {
+		return nil
+	}
 	err := f.plan.budget.take("its result", size-f.charged[slot])
 	if err == nil {
 		f.charged[slot] = size

@@ -22,7 +22,7 @@ type plan struct {
 	results    []operand
 	arenaSize  int
 	budget     *budget
-	static     bool     // every result is a tensor whose shape is known
+	evaluates  bool     // some step does, or one of an inner plan
 	shared     bool     // some step is worth several cores
 	maxBuffers int      // the most that a step takes
 	views      int      // how many operands its evaluations have

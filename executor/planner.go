@@ -25,7 +25,7 @@ type planner struct {
 // newPlanner starts a plan for a block, with its arguments and then further ones.
 func newPlanner(ctx context.Context, block *ir.Block, further []*ir.Value, s settings) *planner {
 	s.depth++
-	p := &planner{plan: &plan{static: true, budget: s.budget}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
+	p := &planner{plan: &plan{budget: s.budget}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
 	p.kernels.target = s.targetFor(block)
 	for _, param := range append(slices.Clip(block.Args()), further...) {
 		p.define(param, slot{home: inArgument})
@@ -59,7 +59,6 @@ func (p *planner) finish(results []*ir.Value) (*plan, error) {
 			s.home, s.result = inResult, i
 		}
 		p.results = append(p.results, result)
-		p.static = p.static && isStatic(v.Type())
 	}
 	if err := cmp.Or(p.ctx.Err(), p.refusal); err != nil { // a loop may have been left to Eval because of ctx
 		return nil, err

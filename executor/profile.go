@@ -34,7 +34,7 @@ func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) (_ []Step
 	if err != nil {
 		return nil, err
 	}
-	results, size, err := plan.newResults()
+	results, size, err := plan.newResults(&blank)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,8 @@ func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) (_ []Step
 	defer plan.release(f)
 	f.setTiming(true)
 	defer f.setTiming(false)
-	if err := f.call(ctx, results, args); plan.mustRepeat(err) {
+	err = p.within(ctx, plan, func(ctx context.Context) error { return f.call(ctx, results, args) })
+	if plan.mustRepeat(err) {
 		return plan.exact.Profile(ctx, args...)
 	} else if err != nil {
 		return nil, err

@@ -12,8 +12,10 @@ import (
 	"github.com/tfir/tfir/dialect/sdy"
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/executor/internal/optimize"
+	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/hostmemory"
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
@@ -58,6 +60,7 @@ type Program struct {
 // settings is what a program has in common with those for its regions.
 type settings struct {
 	threads        int
+	hostThreads    kernel.Threads // the same, for evaluated ops
 	budget         *budget
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
@@ -92,6 +95,7 @@ func (options Options) settings() settings {
 		derived: &derived{},
 		vault:   cmp.Or(options.Vault, &Vault{}),
 	}
+	s.hostThreads = worker.Threads(s.threads)
 	if !options.Portable && len(machine.Backends()) > 0 {
 		s.backend = machine.Backends()[0]
 	}
@@ -160,10 +164,13 @@ func (p *Program) Run(ctx context.Context, args ...*tensor.Tensor) ([]*tensor.Te
 	plan, err := p.planFor(ctx, args)
 	var results []*tensor.Tensor
 	if err == nil {
-		results, err = plan.runFresh(ctx, args)
-	}
-	if err == nil {
-		err = plan.unshare(results)
+		err = p.within(ctx, plan, func(ctx context.Context) error {
+			if results, err = plan.runFresh(ctx, &blank, args); err != nil {
+				return err
+			}
+			retireFor(ctx, results)
+			return plan.unshare(results)
+		})
 	}
 	if err != nil {
 		return nil, fault.Mark(fault.ErrRun, err)
@@ -174,9 +181,10 @@ func (p *Program) Run(ctx context.Context, args ...*tensor.Tensor) ([]*tensor.Te
 
 // evaluate is [Program.Run] as an op's Eval: a result may share memory with an
 // argument, a constant or another result.
-func (p *Program) evaluate(ctx context.Context, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (p *Program) evaluate(env *ir.Env, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	ctx := env.Context()
 	if plan := p.cache.latestFor(args); plan != nil {
-		return plan.runFresh(ctx, args)
+		return plan.runFresh(ctx, env, args)
 	}
 	if p.trial != nil {
 		var room [64]byte
@@ -188,7 +196,7 @@ func (p *Program) evaluate(ctx context.Context, args []*tensor.Tensor) ([]*tenso
 	if err != nil {
 		return nil, err
 	}
-	return plan.runFresh(ctx, args)
+	return plan.runFresh(ctx, env, args)
 }
 
 // RunInto is [Program.Run] into tensors that the caller supplies, which must have
@@ -202,8 +210,8 @@ func (p *Program) RunInto(ctx context.Context, results, args []*tensor.Tensor) e
 	if err := plan.checkResults(results); err != nil {
 		return err
 	}
-	if plan.static && !anyOverlap(results, args) {
-		return fault.Mark(fault.ErrRun, plan.run(ctx, results, args))
+	if !anyOverlap(results, args) {
+		return fault.Mark(fault.ErrRun, p.within(ctx, plan, func(ctx context.Context) error { return plan.run(ctx, results, args) }))
 	}
 	fresh, err := p.Run(ctx, args...)
 	for i, t := range fresh {

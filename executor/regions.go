@@ -61,7 +61,7 @@ func (r *regions) RunRegion(env *ir.Env, region *ir.Region, args []*tensor.Tenso
 	if !ok {
 		return env.Nested(nil).Run(region, args...)
 	}
-	return program.evaluate(env.Context(), r.withCaptures(env, args))
+	return program.evaluate(env, r.withCaptures(env, args))
 }
 
 func (r *regions) withCaptures(env *ir.Env, args []*tensor.Tensor) []*tensor.Tensor {

@@ -3,7 +3,6 @@ package executor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/tfir/tfir/executor/internal/optimize"
@@ -11,12 +10,13 @@ import (
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/internal/preempt"
+	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
 
 // newResults returns tensors for the results that kernels write, and nil for the others.
 // The caller gives their size back to the budget.
-func (p *plan) newResults() (results []*tensor.Tensor, size int64, err error) {
+func (p *plan) newResults(from *ir.Env) (results []*tensor.Tensor, size int64, err error) {
 	for i, result := range p.results {
 		if p.writes(i) {
 			size += int64(sizeOf(result.typ))
@@ -28,7 +28,7 @@ func (p *plan) newResults() (results []*tensor.Tensor, size int64, err error) {
 	results = make([]*tensor.Tensor, len(p.results))
 	for i, result := range p.results {
 		if p.writes(i) {
-			results[i] = tensor.Zeros(result.typ.DType(), result.typ.Dims()...)
+			results[i] = from.NewResult(result.typ.DType(), result.typ.Dims()...)
 		}
 	}
 	return results, size, nil
@@ -50,9 +50,9 @@ func (p *plan) unshare(results []*tensor.Tensor) error {
 	return nil
 }
 
-// runFresh is run into new tensors.
-func (p *plan) runFresh(ctx context.Context, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	results, size, err := p.newResults()
+// runFresh is run into new tensors, which come from an environment.
+func (p *plan) runFresh(ctx context.Context, from *ir.Env, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	results, size, err := p.newResults(from)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (p *plan) run(ctx context.Context, results, args []*tensor.Tensor) error {
 	if !p.mustRepeat(err) {
 		return err
 	}
-	exact, err := p.exact.evaluate(ctx, args)
+	exact, err := p.exact.evaluate(blank.WithContext(ctx), args)
 	for i := 0; err == nil && i < len(exact); i++ {
 		err = deliver(results, i, exact[i])
 	}
@@ -129,7 +129,7 @@ func deliver(results []*tensor.Tensor, i int, t *tensor.Tensor) error {
 	if results[i] == nil {
 		results[i] = t
 	} else if err := results[i].CopyFrom(t); err != nil {
-		return fmt.Errorf("result %d: %w", i, err)
+		return fault.Errorf(fault.ErrBadInput, "result %d: %w", i, err)
 	}
 	return nil
 }

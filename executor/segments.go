@@ -25,7 +25,7 @@ type segmentOp struct {
 var _ = ir.Define[segmentOp]("executor.segment", ir.ExplicitTypes)
 
 func (op *segmentOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.program.evaluate(env.Context(), in)
+	return op.program.evaluate(env, in)
 }
 
 // postpone puts off the ops of fn that a conversion left, if more will be known

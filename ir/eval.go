@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/internal/preempt"
@@ -36,6 +38,12 @@ type RegionRunner interface {
 	RunRegion(env *Env, region *Region, args []*tensor.Tensor) ([]*tensor.Tensor, error)
 }
 
+// Lender has memory that it takes back when a run ends.
+type Lender interface {
+	// Lend returns a tensor whose elements are undefined, or nil.
+	Lend(dtype tensor.DType, dims tensor.Shape) *tensor.Tensor
+}
+
 // maxEvalDepth bounds nested regions and calls, so that endless recursion is an error.
 const maxEvalDepth = 1000
 
@@ -48,6 +56,7 @@ func DefaultMaxMemory() int64 { return hostmemory.Budget() }
 type Env struct {
 	ctx    context.Context
 	runner RegionRunner
+	lender Lender
 	outer  *Env
 	values map[*Value]*tensor.Tensor
 	depth  int
@@ -62,6 +71,21 @@ func NewEnv(ctx context.Context) *Env {
 // SetMaxMemory sets the limit of [Env.CheckSize]. Nested environments inherit it, less
 // the results that [Env.Run] holds around them.
 func (e *Env) SetMaxMemory(limit int64) { e.limit = limit }
+
+// SetLender says where [Env.NewResult] finds memory. Nested environments inherit it.
+func (e *Env) SetLender(l Lender) { e.lender = l }
+
+// NewResult returns a tensor for an op to fill and return, whose elements are undefined. A
+// large one is cheaper than one from [tensor.Zeros], as its memory may serve the next run too.
+func (e *Env) NewResult(dtype tensor.DType, dims ...int) *tensor.Tensor {
+	const leastLoan = 8 << 10 // bytes
+	if e.lender != nil && tensor.Shape(dims).Len()*dtype.Size() >= leastLoan {
+		if t := e.lender.Lend(dtype, slices.Clone(dims)); t != nil {
+			return t
+		}
+	}
+	return tensor.Zeros(dtype, dims...)
+}
 
 // CheckSize reports a static type whose tensors are too large for the run. Go ends the
 // process when an allocation fails, so an op that reads a result's size from its
@@ -82,7 +106,7 @@ func (e *Env) Context() context.Context { return e.ctx }
 // Nested returns an environment that sees e's values and may add its own. If
 // runner is not nil, it runs the regions of the ops evaluated there.
 func (e *Env) Nested(runner RegionRunner) *Env {
-	return &Env{ctx: e.ctx, runner: runner, outer: e, depth: e.depth + 1, limit: e.limit}
+	return &Env{ctx: e.ctx, runner: runner, lender: e.lender, outer: e, depth: e.depth + 1, limit: e.limit}
 }
 
 // WithContext returns an environment that sees e's values and runs regions as e does,
@@ -190,21 +214,30 @@ func (e *Env) runOp(op Op, in []*tensor.Tensor) error {
 // Eval returns op's results for the operands in. Where the op's types left shapes
 // open, it first checks that the operands fit together, and give results that are not
 // too large. An error names the op, and a panic in the op becomes one.
-func (e *Env) Eval(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err error) {
+func (e *Env) Eval(op Op, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	if _, evaluates := op.(Evaluator); evaluates {
+		if _, err := e.Fit(op, in); err != nil {
+			return nil, err
+		}
+	}
+	return e.EvalFitted(op, in)
+}
+
+// EvalFitted is [Env.Eval] for operands of shapes that [Env.Fit] has accepted.
+func (e *Env) EvalFitted(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err error) {
 	defer func() { err = Blame(op, err) }()
 	defer fault.Recover(&err, "the op")
-	if constant, ok := op.(Constant); ok && constant.ConstantValue() != nil {
-		if !constant.ConstantValue().Known() {
-			return nil, Errorf(op, "the elements of the constant are not in the file, or in no form that can be run")
+	if len(in) == 0 {
+		if constant, ok := op.(Constant); ok && constant.ConstantValue() != nil {
+			if !constant.ConstantValue().Known() {
+				return nil, Errorf(op, "the elements of the constant are not in the file, or in no form that can be run")
+			}
+			return []*tensor.Tensor{constant.ConstantValue().Tensor()}, nil
 		}
-		return []*tensor.Tensor{constant.ConstantValue().Tensor()}, nil
 	}
 	evaluator, ok := op.(Evaluator)
 	if !ok {
 		return nil, fault.Errorf(fault.ErrUnsupported, "the op cannot be run: it has no Eval method and was not lowered")
-	}
-	if err := e.checkShapes(op, in); err != nil {
-		return nil, err
 	}
 	if out, err = evaluator.Eval(e, in); err != nil {
 		return nil, err
@@ -220,16 +253,19 @@ func (e *Env) Eval(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err error)
 	return out, nil
 }
 
-// checkShapes asks a copy of op, whose operands have the shapes of in, to infer.
-func (e *Env) checkShapes(op Op, in []*tensor.Tensor) error {
+// Fit makes the checks that [Env.Eval] begins with, and returns the types that op infers
+// for the shapes of in. It returns none if op's own types leave nothing to check.
+func (e *Env) Fit(op Op, in []*tensor.Tensor) (_ []*Type, err error) {
 	open := func(i int) bool { return op.OperandAt(i).typ.IsTensor() && !op.OperandAt(i).typ.Static() }
 	anyOpen := false
 	for i := range in {
 		anyOpen = anyOpen || open(i)
 	}
 	if _, ok := op.(Inferrer); !ok || !anyOpen {
-		return nil
+		return nil, nil
 	}
+	defer func() { err = Blame(op, err) }()
+	defer fault.Recover(&err, "the op")
 	twin := op.Info().clone(op)
 	o, next := twin.base(), 0
 	o.self, o.uses = twin, make([]Use, len(in))
@@ -245,5 +281,5 @@ func (e *Env) checkShapes(op Op, in []*tensor.Tensor) error {
 	for i := 0; err == nil && i < len(types); i++ {
 		err = e.CheckSize(types[i])
 	}
-	return err
+	return types, err
 }

@@ -67,6 +67,7 @@ func addDims(a, b int) int {
 	return a + b
 }
 
-func (op *ConcatenateOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return one(kernel.Concatenate(in, op.Dimension))
+func (op *ConcatenateOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	dims := kernel.JoinedDims(nil, in, op.Dimension)
+	return one(kernel.Interleave(env.NewResult(in[0].DType(), dims...), in, dims[:op.Dimension].Len()))
 }

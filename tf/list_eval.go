@@ -145,7 +145,7 @@ func tail(shape ShapeAttr) ShapeAttr {
 	return ShapeAttr{shape.Ranked, shape.Dims[min(1, len(shape.Dims)):]}
 }
 
-// kept returns an item that lasts for the run. An executor overwrites numbers, but never strings.
+// kept returns an item that lasts for the run. During one, an executor overwrites numbers, but never strings.
 func kept(item *tensor.Tensor) *tensor.Tensor {
 	if item.DType() == tensor.String {
 		return item
@@ -241,7 +241,7 @@ func (l list) read(i int, elementShape *tensor.Tensor, dtype tensor.DType) (*ten
 	return zeros(dtype, shape.Dims...)
 }
 
-func (op *TensorListStackOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *TensorListStackOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	l, err := listIn(in[0])
 	if err != nil {
 		return nil, err
@@ -249,10 +249,10 @@ func (op *TensorListStackOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Ten
 	if op.NumElements != -1 && op.NumElements != l.length {
 		return nil, fmt.Errorf("the list has %d items, want %d", l.length, op.NumElements)
 	}
-	return l.stack(slices.Collect(l.items()), in[1], heldAs(op.Tensor))
+	return l.stack(env, slices.Collect(l.items()), in[1], heldAs(op.Tensor))
 }
 
-func (op *TensorListGatherOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *TensorListGatherOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	l, err := listIn(in[0])
 	if err != nil {
 		return nil, err
@@ -268,10 +268,10 @@ func (op *TensorListGatherOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Te
 		}
 		items[i] = l.at(index)
 	}
-	return l.stack(items, in[2], heldAs(op.Values))
+	return l.stack(env, items, in[2], heldAs(op.Values))
 }
 
-func (l list) stack(items []*tensor.Tensor, elementShape *tensor.Tensor, dtype tensor.DType) ([]*tensor.Tensor, error) {
+func (l list) stack(env *ir.Env, items []*tensor.Tensor, elementShape *tensor.Tensor, dtype tensor.DType) ([]*tensor.Tensor, error) {
 	shape, err := l.shapeWith(elementShape)
 	if err != nil {
 		return nil, err
@@ -280,11 +280,11 @@ func (l list) stack(items []*tensor.Tensor, elementShape *tensor.Tensor, dtype t
 	if err != nil {
 		return nil, err
 	}
-	rows, err := join(dtype, append([]int{len(items)}, dims...), items, func(int) int { return tensor.Shape(dims).Len() })
+	rows, err := join(env, dtype, append([]int{len(items)}, dims...), items, func(int) int { return tensor.Shape(dims).Len() })
 	return []*tensor.Tensor{rows}, err
 }
 
-func (op *TensorListConcatV2Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *TensorListConcatV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	shape, err := ItemShape(in[1])
 	if err != nil {
 		return nil, err
@@ -292,14 +292,14 @@ func (op *TensorListConcatV2Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.
 	if !in[2].DType().IsInteger() {
 		return nil, fmt.Errorf("leading_dims must hold integers, but is %v", ir.TypeOf(in[2]))
 	}
-	return concatList(in[0], shape, in[2].Ints(), heldAs(op.Tensor))
+	return concatList(env, in[0], shape, in[2].Ints(), heldAs(op.Tensor))
 }
 
-func (op *TensorListConcatOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return concatList(in[0], op.ElementShape, nil, heldAs(op.Tensor))
+func (op *TensorListConcatOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return concatList(env, in[0], op.ElementShape, nil, heldAs(op.Tensor))
 }
 
-func concatList(variant *tensor.Tensor, shape ShapeAttr, leading []int, dtype tensor.DType) ([]*tensor.Tensor, error) {
+func concatList(env *ir.Env, variant *tensor.Tensor, shape ShapeAttr, leading []int, dtype tensor.DType) ([]*tensor.Tensor, error) {
 	l, err := listIn(variant)
 	if err != nil {
 		return nil, err
@@ -341,7 +341,7 @@ func concatList(variant *tensor.Tensor, shape ShapeAttr, leading []int, dtype te
 	if !row.static() {
 		return nil, errors.New("no item is set, and the shape of a row is not fully known")
 	}
-	all, err := join(dtype, append([]int{total}, row.Dims...), items, func(i int) int { return lengths[i] * tensor.Shape(row.Dims).Len() })
+	all, err := join(env, dtype, append([]int{total}, row.Dims...), items, func(i int) int { return lengths[i] * tensor.Shape(row.Dims).Len() })
 	return []*tensor.Tensor{all, tensor.FromInts(tensor.I64, lengths, len(lengths))}, err
 }
 

@@ -207,11 +207,11 @@ func zeros(dtype tensor.DType, dims ...int) (*tensor.Tensor, error) {
 
 // join returns the tensor of the given dimensions whose elements are those of the
 // items, in order. An item that is not set stands for sizeOf(i) zeros.
-func join(dtype tensor.DType, dims []int, items []*tensor.Tensor, sizeOf func(i int) int) (*tensor.Tensor, error) {
+func join(env *ir.Env, dtype tensor.DType, dims []int, items []*tensor.Tensor, sizeOf func(i int) int) (*tensor.Tensor, error) {
 	if err := rows.CheckBytes(dtype, dims, ir.DefaultMaxMemory()); err != nil {
 		return nil, err
 	}
-	parts, unset := []*tensor.Tensor{tensor.Zeros(dtype, 0)}, tensor.Zeros(dtype, 0)
+	parts, unset := make([]*tensor.Tensor, len(items)), tensor.Zeros(dtype, 0)
 	for i, item := range items {
 		switch {
 		case item == nil:
@@ -222,10 +222,9 @@ func join(dtype tensor.DType, dims []int, items []*tensor.Tensor, sizeOf func(i 
 		case item.DType() != dtype:
 			return nil, fmt.Errorf("the list holds %v, not %v", item.DType(), dtype)
 		}
-		flat, _ := item.Reshape(item.Len())
-		parts = append(parts, flat)
+		parts[i] = item
 	}
-	return kernel.Concatenate(parts, 0).Reshape(dims...)
+	return kernel.Interleave(env.NewResult(dtype, dims...), parts, 1), nil
 }
 
 // rowsOf returns a copy of n rows of x, from first on.

@@ -53,12 +53,35 @@ func Reverse(x *tensor.Tensor, axes []int) *tensor.Tensor {
 
 // Concatenate returns the parts, of which there is at least one, joined along an axis.
 func Concatenate(parts []*tensor.Tensor, axis int) *tensor.Tensor {
-	shapes := make([]tensor.Shape, len(parts))
-	for i, x := range parts {
-		shapes[i] = x.Shape()
+	dims := JoinedDims(nil, parts, axis)
+	return Interleave(tensor.Zeros(parts[0].DType(), dims...), parts, dims[:axis].Len())
+}
+
+// JoinedDims returns the dimensions of [Concatenate]'s result, in room if they fit.
+func JoinedDims(room []int, parts []*tensor.Tensor, axis int) tensor.Shape {
+	dims := append(room[:0], parts[0].Shape()...)
+	for _, x := range parts[1:] {
+		dims[axis] += x.Shape()[axis]
 	}
-	plan := Concatenation(shapes, parts[0].DType(), axis)
-	return plan.Fill(tensor.Zeros(plan.DType, plan.Dims...), parts...)
+	return dims
+}
+
+// Interleave sees out and the parts as matrices of so many rows, and sets out to the parts side by side.
+func Interleave(out *tensor.Tensor, parts []*tensor.Tensor, rows int) *tensor.Tensor {
+	to := 0
+	for _, x := range parts {
+		if x.Len() > 0 {
+			placeRows(spanOf(out), to, spanOf(x), rows, 0, rows)
+			to += x.Len() / rows
+		}
+	}
+	return out
+}
+
+// placeRows copies count of the rows of part, from the first, into those of out from a column on.
+func placeRows(out span, column int, part span, rows, first, count int) {
+	width, n := out.len/rows, part.len/rows
+	moveEach(out, []int{first*width + column}, part, []int{first * n}, []loop{{count, width, n}, {n, 1, 1}})
 }
 
 // Concatenation returns the plan of [Concatenate]. Its points are the indices before the axis.
@@ -71,10 +94,10 @@ func Concatenation(parts []tensor.Shape, dtype tensor.DType, axis int) Plan {
 	plan := Plan{DType: dtype, Orders: make([][]int, len(parts)), Dims: dims}
 	rows, width := dims[:axis].Len(), dims[axis:].Len()
 	run := func(buffers []address, _ []byte, first, count int) {
-		out, to := span{buffers[0], rows * width, dtype}, first*width
+		out, to := span{buffers[0], rows * width, dtype}, 0
 		for i, n := range widths {
 			if n > 0 {
-				moveEach(out, []int{to}, span{buffers[1+i], rows * n, dtype}, []int{first * n}, []loop{{count, width, n}, {n, 1, 1}})
+				placeRows(out, to, span{buffers[1+i], rows * n, dtype}, rows, first, count)
 			}
 			to += n
 		}

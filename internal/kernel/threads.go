@@ -9,16 +9,12 @@ import (
 // If it is nil, the caller works alone. Results do not depend on it.
 type Threads func(r Routine, buffers []unsafe.Pointer)
 
-type threadsKey struct{}
+// ThreadsKey is the key under which a context has the threads that ops are evaluated on.
+type ThreadsKey struct{}
 
-// WithThreads returns a context in which ops are evaluated on t.
-func WithThreads(ctx context.Context, t Threads) context.Context {
-	return context.WithValue(ctx, threadsKey{}, t)
-}
-
-// ThreadsOf returns what [WithThreads] was given, or nil.
+// ThreadsOf returns the threads that ctx has, or nil.
 func ThreadsOf(ctx context.Context) Threads {
-	t, _ := ctx.Value(threadsKey{}).(Threads)
+	t, _ := ctx.Value(ThreadsKey{}).(Threads)
 	return t
 }
 

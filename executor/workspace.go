@@ -1,0 +1,77 @@
+package executor
+
+import (
+	"context"
+
+	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/executor/internal/loans"
+	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/tensor"
+)
+
+// workspace is the context of a run in which ops are evaluated. It has their threads, and
+// the memory of their large results, for the run's segments and regions too.
+type workspace struct {
+	context.Context //nolint:containedctx // it is one
+	threads         kernel.Threads
+	loans           loans.Account
+}
+
+type workspaceKey struct{}
+
+// Value implements [context.Context].
+func (w *workspace) Value(key any) any {
+	switch key.(type) {
+	case workspaceKey:
+		return w
+	case kernel.ThreadsKey:
+		return w.threads
+	}
+	return w.Context.Value(key)
+}
+
+// within calls run in a workspace, if the plan has a use for one. What is borrowed from
+// that is overwritten afterwards.
+func (s *settings) within(ctx context.Context, p *plan, run func(context.Context) error) error {
+	if !p.evaluates {
+		return run(ctx)
+	}
+	w := &workspace{Context: ctx, threads: s.hostThreads}
+	err := run(w)
+	if err != nil { // an op that was abandoned may still be at work
+		w.loans.Retire()
+	} else {
+		w.loans.Close()
+	}
+	return err
+}
+
+// blank has no values, and no lender.
+var blank ir.Env
+
+// envOf returns the environment of evaluations in a run.
+func envOf(ctx context.Context) ir.Env {
+	env := *blank.WithContext(ctx)
+	if w, ok := ctx.Value(workspaceKey{}).(*workspace); ok {
+		env.SetLender(&w.loans)
+	}
+	return env
+}
+
+// mayKeep reports whether op itself may store an operand.
+func mayKeep(op ir.Op) bool {
+	_, segment := op.(*segmentOp)
+	return !segment && len(op.AllRegions()) == 0 && ir.EffectsOf(op)&ir.Writes != 0
+}
+
+// retireFor is told the values that outlive a run. They are copied for that, but a copy of
+// an opaque one, such as a list, shares what that holds.
+func retireFor(ctx context.Context, values []*tensor.Tensor) {
+	if slices.ContainsFunc(values, func(t *tensor.Tensor) bool { return t.DType() == tensor.Tuple }) {
+		if w, ok := ctx.Value(workspaceKey{}).(*workspace); ok {
+			w.loans.Retire()
+		}
+	}
+}
