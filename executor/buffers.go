@@ -30,6 +30,7 @@ func (p *plan) layOut() {
 			l.tenancies[s.writes[0]].shared = true
 		}
 	}
+	var dying []int // in the present stage
 	for i := range p.steps {
 		s := &p.steps[i]
 		for _, n := range s.writes {
@@ -38,12 +39,21 @@ func (p *plan) layOut() {
 			}
 		}
 		for _, n := range s.touched() {
-			if last[n] == i && p.slots[n].home == inHeap {
+			if last[n] == i {
+				dying = append(dying, n)
+			}
+		}
+		if i+1 < len(p.steps) && p.steps[i+1].alongside {
+			continue
+		}
+		for _, n := range dying {
+			if p.slots[n].home == inHeap {
 				s.dead = append(s.dead, n)
-			} else if last[n] == i {
+			} else {
 				l.free(n)
 			}
 		}
+		dying = dying[:0]
 	}
 	l.finish()
 }

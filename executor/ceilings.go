@@ -109,7 +109,7 @@ func (s settings) probe(ctx context.Context, points, turns, size int, update fun
 	least := time.Hour
 	for first := time.Now(); err == nil && time.Since(first) < patience; {
 		start := time.Now()
-		err = job.Run(ctx, &task, buffers)
+		err = job.Run(ctx, &task, nil, buffers)
 		least = min(least, time.Since(start))
 	}
 	return float64(least), err

@@ -45,7 +45,7 @@ func (r *recipe) follow(ctx context.Context, job *worker.Job, into, room []byte)
 	} else if r.origin != nil {
 		buffers = append(buffers, address(r.origin))
 	}
-	return job.Run(ctx, &r.task, buffers)
+	return job.Run(ctx, &r.task, nil, buffers)
 }
 
 // derivation names a constant by what it is made from, and how.

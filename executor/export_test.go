@@ -5,12 +5,13 @@ import (
 	"github.com/tfir/tfir/ir"
 )
 
-// CompileForEachBackend returns a program for each instruction set that works here.
+// CompileForEachBackend returns a program for each instruction set that works here. They share
+// even the smallest kernels among threads.
 func CompileForEachBackend(fn *ir.FuncOp, threads int) ([]*Program, error) {
 	var programs []*Program
 	for _, backend := range machine.Backends() {
 		s := Options{Threads: threads}.settings()
-		s.backend = backend
+		s.backend, s.minShare = backend, 1
 		program, err := compile(fn, s)
 		if err != nil {
 			return nil, err

@@ -16,7 +16,6 @@ type frame struct {
 	tensors   []*tensor.Tensor // by slot, but for those that kernels write
 	addresses []unsafe.Pointer // by slot
 	charged   []int64          // by slot: the bytes taken from the budget for an evaluated result
-	buffers   []unsafe.Pointer // of the kernel that is running
 	elements  [][]byte         // of the serial op that is running
 	operands  []*tensor.Tensor // of the op that is being evaluated
 	env       ir.Env           // of the run's evaluations
@@ -27,7 +26,7 @@ type frame struct {
 	borrowed  []int            // the slots that refer to memory which is not the plan's
 	counted   bool             // whether the run is one that the workers give way to
 	pooled    bool             // whether it was last idle in the pool
-	job       worker.Job
+	job       *worker.Job      // is shared with the inner frames
 }
 
 // acquire returns an idle frame. Short runs on several cores write no memory in common for
@@ -39,22 +38,22 @@ func (p *plan) acquire() (*frame, error) {
 	f, pooled := p.frames.Get().(*frame)
 	if !pooled {
 		if f = p.spare.Swap(nil); f == nil {
-			f = p.newFrame()
+			f = p.newFrame(new(worker.Job))
 		}
 	}
 	f.pooled = pooled
 	return f, nil
 }
 
-func (p *plan) newFrame() *frame {
+func (p *plan) newFrame(job *worker.Job) *frame {
 	f := &frame{
 		plan:      p,
+		job:       job,
 		arena:     pages.New(p.arenaSize),
 		tensors:   make([]*tensor.Tensor, len(p.slots)),
 		addresses: make([]unsafe.Pointer, len(p.slots)),
 		charged:   make([]int64, len(p.slots)),
 		views:     make([]*tensor.Tensor, p.views),
-		buffers:   make([]unsafe.Pointer, p.maxBuffers),
 		inner:     make([]*frame, len(p.inner)),
 		elements:  make([][]byte, p.maxBuffers),
 	}
@@ -84,7 +83,6 @@ func (f *frame) forget() {
 	for _, n := range f.borrowed {
 		f.drop(n)
 	}
-	clear(f.buffers)
 	clear(f.elements)
 	f.env = ir.Env{}
 	for _, inner := range f.inner {

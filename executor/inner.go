@@ -45,7 +45,7 @@ func (p *planner) addInner(plans ...*plan) int {
 func (f *frame) enter(number, first int, captured []operand) *frame {
 	inner := f.inner[number]
 	if inner == nil { // a branch that is never taken needs no memory
-		inner = f.plan.inner[number].newFrame()
+		inner = f.plan.inner[number].newFrame(f.job)
 		inner.setTiming(f.timings != nil)
 		f.inner[number] = inner
 	}

@@ -60,12 +60,7 @@ func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 	task := func(k *schedule.Kernel) worker.Task {
 		code := p.backend.Compile(k.Func)
 		p.kernels.all = append(p.kernels.all, code)
-		task := worker.NewTask(code, k.Cycles, p.threads).ByColumns(k.Band)
-		const shortShare = 200_000 // cycles
-		if p.kernels.target.Resident && k.Cycles < shortShare*float64(p.threads) {
-			return task.Outward()
-		}
-		return task
+		return worker.NewTask(code, k.Cycles, p.threads).ByColumns(k.Band)
 	}
 	p.listing.kernel(k, len(p.kernels.byNest), lowered)
 	c := &compiled{number: len(p.kernels.byNest), nest: key, task: task(lowered), pack: lowered.Pack}
@@ -89,8 +84,12 @@ type launch struct {
 	packs    bool   // the kernel copies an input of the next into panels
 	permutes int    // if it packs every element of its input: their bytes
 	portable bool   // the kernel is Go code
+	apart    bool   // it stores one part of its output, and others the rest
 	shift    *fuse.Shift
 	starts   []operand // of the shift
+
+	course *worker.Course // if it runs in one
+	number int            // there
 }
 
 // addKernel adds the steps that run k into the slots outputs.
@@ -99,7 +98,7 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 	if err != nil {
 		return err
 	}
-	l := &launch{task: c.task, meaning: c.nest, copies: k.CopiesAll(), shift: k.Shift}
+	l := &launch{task: c.task, meaning: c.nest, copies: k.CopiesAll(), apart: k.Apart, shift: k.Shift}
 	for _, border := range k.Borders {
 		fill, err := p.compile(border)
 		if err != nil {
@@ -146,25 +145,31 @@ func (p *planner) addLaunch(s step) {
 	l := s.action.(*launch)
 	s.reads = append(slotsOf(l.starts), l.buffers[len(s.writes):]...)
 	p.steps = append(p.steps, s)
-	p.shared = p.shared || l.task.Shared()
-	p.maxBuffers = max(p.maxBuffers, len(l.buffers))
 }
 
 func (l *launch) run(ctx context.Context, f *frame) error {
-	for i, slot := range l.buffers {
-		f.buffers[i] = f.addresses[slot]
+	if l.course != nil {
+		return f.job.Step(ctx, l.course, l.number, f.addresses)
 	}
-	if l.copies && f.buffers[0] == f.buffers[1] {
-		return nil
+	return f.job.Run(ctx, &l.task, l, f.addresses)
+}
+
+// Bind implements [worker.Binder], for a frame's addresses.
+func (l *launch) Bind(addresses, buffers []unsafe.Pointer) ([]unsafe.Pointer, bool) {
+	for _, slot := range l.buffers {
+		buffers = append(buffers, addresses[slot])
+	}
+	if l.copies && buffers[0] == buffers[1] {
+		return buffers, false
 	}
 	for d, start := range l.starts {
 		var first int64
-		if at := f.addresses[start.slot]; start.typ.DType() == tensor.I32 {
+		if at := addresses[start.slot]; start.typ.DType() == tensor.I32 {
 			first = int64(*(*int32)(at))
 		} else {
 			first = *(*int64)(at)
 		}
-		f.buffers[l.shift.Buffer] = unsafe.Add(f.buffers[l.shift.Buffer], l.shift.Bytes(d, first))
+		buffers[l.shift.Buffer] = unsafe.Add(buffers[l.shift.Buffer], l.shift.Bytes(d, first))
 	}
-	return f.job.Run(ctx, &l.task, f.buffers)
+	return buffers, true
 }

@@ -24,7 +24,7 @@ type plan struct {
 	budget     *budget
 	evaluates  bool     // some step does, or one of an inner plan
 	shared     bool     // some step is worth several cores
-	maxBuffers int      // the most that a step takes
+	maxBuffers int      // the most that a serial op takes
 	views      int      // how many operands its evaluations have
 	inner      []*plan  // those of its loops and branches
 	exact      *Program // if it makes assumptions: the program to run when one fails
@@ -78,6 +78,7 @@ type step struct {
 	writes, reads []int
 	inPlace       []int // those among reads that the first of writes may take the place of
 	dead          []int // the heap slots that no later step reads
+	alongside     bool  // it may start before the step before it has ended
 	flops, bytes  int64
 }
 

@@ -63,6 +63,7 @@ func (p *planner) finish(results []*ir.Value) (*plan, error) {
 	if err := cmp.Or(p.ctx.Err(), p.refusal); err != nil { // a loop may have been left to Eval because of ctx
 		return nil, err
 	}
+	p.shareOut()
 	p.layOut()
 	if err := p.plan.budget.admits(p.peak()); err != nil {
 		return nil, err

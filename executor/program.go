@@ -61,6 +61,7 @@ type Program struct {
 type settings struct {
 	threads        int
 	hostThreads    kernel.Threads // the same, for evaluated ops
+	minShare       float64        // the cycles that are worth recruiting a core for
 	budget         *budget
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
@@ -89,11 +90,12 @@ func Compile(fn *ir.FuncOp, options Options) (*Program, error) {
 
 func (options Options) settings() settings {
 	s := settings{
-		threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
-		budget:  &budget{limit: min(cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()), hostmemory.Ceiling())},
-		lower:   options.Lower,
-		derived: &derived{},
-		vault:   cmp.Or(options.Vault, &Vault{}),
+		threads:  cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
+		budget:   &budget{limit: min(cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()), hostmemory.Ceiling())},
+		minShare: worker.MinShare,
+		lower:    options.Lower,
+		derived:  &derived{},
+		vault:    cmp.Or(options.Vault, &Vault{}),
 	}
 	s.hostThreads = worker.Threads(s.threads)
 	if !options.Portable && len(machine.Backends()) > 0 {

@@ -98,6 +98,7 @@ func (f *frame) call(ctx context.Context, results, args []*tensor.Tensor) (err e
 		worker.Enter()
 		defer worker.Leave()
 	}
+	defer f.job.Stop()
 	f.counted = p.shared
 	for i, arg := range args {
 		f.set(i, arg)

@@ -191,7 +191,7 @@ func (o *original) restore() {
 	defer numbers.Discard(0)
 	var job worker.Job
 	buffers := []unsafe.Pointer{unsafe.Pointer(&numbers.Bytes()[0]), unsafe.Pointer(&elements[0])}
-	_ = job.Run(context.Background(), &o.pack, buffers) // only its context makes a job fail
+	_ = job.Run(context.Background(), &o.pack, nil, buffers) // only its context makes a job fail
 	for at, number := range words(numbers.Bytes()) {
 		if number > 0 {
 			elements[number-1] = packed[at]

@@ -115,19 +115,18 @@ type scalarOp struct {
 }
 
 var (
-	loadQ    = scalarOp{true, "\x8b"}
-	storeQ   = scalarOp{true, "\x89"}
-	loadL    = scalarOp{false, "\x8b"}
-	storeL   = scalarOp{false, "\x89"}
-	loadB    = scalarOp{false, "\x0f\xb6"} // zero-extending
-	loadW    = scalarOp{false, "\x0f\xb7"}
-	storeW   = scalarOp{false, "\x66\x89"}
-	storeB   = scalarOp{false, "\x88"}
-	addToQ   = scalarOp{true, "\x01"}
-	mulQ     = scalarOp{true, "\x0f\xaf"}
-	leaQ     = scalarOp{true, "\x8d"}
-	shiftQ   = scalarOp{true, "\xc1"}      // the register field says which way
-	prefetch = scalarOp{false, "\x0f\x18"} // the register field is the cache level
+	loadQ  = scalarOp{true, "\x8b"}
+	storeQ = scalarOp{true, "\x89"}
+	loadL  = scalarOp{false, "\x8b"}
+	storeL = scalarOp{false, "\x89"}
+	loadB  = scalarOp{false, "\x0f\xb6"} // zero-extending
+	loadW  = scalarOp{false, "\x0f\xb7"}
+	storeW = scalarOp{false, "\x66\x89"}
+	storeB = scalarOp{false, "\x88"}
+	addToQ = scalarOp{true, "\x01"}
+	mulQ   = scalarOp{true, "\x0f\xaf"}
+	leaQ   = scalarOp{true, "\x8d"}
+	shiftQ = scalarOp{true, "\xc1"} // the register field says which way
 )
 
 const shiftLeftQ register = 4
@@ -146,6 +145,15 @@ func (a *assembler) scalar(op scalarOp, reg register, rm operand, immediate ...b
 	}
 	a.code = append(a.code, opcode...)
 	a.modRM(reg, rm, 1, immediate...)
+}
+
+// prefetch emits prefetchw, which older processors ignore, prefetcht0 or prefetcht1.
+func (a *assembler) prefetch(need loop.Need, at operand) {
+	if need == loop.ToStore {
+		a.scalar(scalarOp{false, "\x0f\x0d"}, 1, at)
+	} else {
+		a.scalar(scalarOp{false, "\x0f\x18"}, register(need), at)
+	}
 }
 
 // arithmetic is an operation with an immediate, by its ModRM register field.

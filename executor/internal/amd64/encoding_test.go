@@ -287,8 +287,9 @@ func TestScalarInstructions(t *testing.T) {
 	}
 	assertEncodes(t, "mov [rdi+8] -0x7", func(a *assembler) { a.set(at(rdi, 8), -7) })
 	assertEncodes(t, "shl rcx 0x3", func(a *assembler) { a.scalar(shiftQ, shiftLeftQ, inRegister(rcx), 3) })
-	assertEncodes(t, "prefetcht0 [r8+64]", func(a *assembler) { a.scalar(prefetch, 1, at(8, 64)) })
-	assertEncodes(t, "prefetcht1 [r8+64]", func(a *assembler) { a.scalar(prefetch, 2, at(8, 64)) })
+	assertEncodes(t, "prefetcht0 [r8+64]", func(a *assembler) { a.prefetch(loop.ToLoad, at(8, 64)) })
+	assertEncodes(t, "prefetchw [r8+64]", func(a *assembler) { a.prefetch(loop.ToStore, at(8, 64)) })
+	assertEncodes(t, "prefetcht1 [r8+64]", func(a *assembler) { a.prefetch(loop.ToLoadLater, at(8, 64)) })
 }
 
 func TestJumpsAndPadding(t *testing.T) {

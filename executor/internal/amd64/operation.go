@@ -77,7 +77,7 @@ func (c *compiler) operation(o *operation) {
 	case loop.Store:
 		c.store(o)
 	case loop.Prefetch:
-		c.scalar(prefetch, register(o.Imm), c.address(o.stream, o.Access.Offset.Const))
+		c.prefetch(loop.Need(o.Imm), c.address(o.stream, o.Access.Offset.Const))
 	case loop.Const:
 		c.move(o.dst, c.splat(o.Imm))
 	case loop.Lane:

@@ -130,6 +130,11 @@ func TestLoadsAndStores(t *testing.T) {
 			}
 		})
 	}
+	assertEncodes(t, "prfm pstl1keep, [x3]; prfm pldl1keep, [x3]; prfm pldl2keep, [x3]", func(a *assembler) {
+		for _, need := range prefetches {
+			a.transfer(prfm, need, at(3, 0))
+		}
+	})
 	assertEncodes(t, "ldr q0, [x3]; ldr q1, [x3,#16]", func(a *assembler) {
 		a.transfer(loadLow(16), 0, at(3, 0))
 		a.Here()

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tfir/tfir/executor/internal/codegen"
+	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/regalloc"
 )
 
@@ -28,7 +29,7 @@ const loadBit = 1 << 22
 var (
 	loadGeneral  = memoryOp{0xf8000000 | loadBit, 8}
 	storeGeneral = memoryOp{0xf8000000, 8}
-	prfm         = memoryOp{0xf8800000, 8} // the register field is twice the cache level, counted from 0
+	prfm         = memoryOp{0xf8800000, 8} // the register field is one of prefetches
 )
 
 func log2(size int) int { return bits.TrailingZeros(uint(size)) }
@@ -125,3 +126,6 @@ func (a *assembler) read(n codegen.Integer, spare register) register {
 	a.transfer(loadGeneral, spare, at(scratch, n.Offset))
 	return spare
 }
+
+// prefetches are pstl1keep, pldl1keep and pldl2keep.
+var prefetches = [...]register{loop.ToStore: 16, loop.ToLoad: 0, loop.ToLoadLater: 2}

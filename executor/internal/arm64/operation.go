@@ -58,7 +58,7 @@ func (c *compiler) Operation(o *codegen.Operation) {
 	case loop.Store:
 		c.store(o)
 	case loop.Prefetch:
-		c.transfer(prfm, 2*register(o.Imm-1), c.element(o, 0))
+		c.transfer(prfm, prefetches[o.Imm], c.element(o, 0))
 	case loop.Const:
 		c.constant(dst, o.Imm)
 	case loop.Lane:

@@ -32,7 +32,7 @@ func TestLoads(t *testing.T) {
 			out := zeros(r.LaneSize(), 3*r.Lanes)
 			if !r.run(t, func(b *loop.Builder) {
 				lookups := []loop.Lookup{{Last: 15, Stride: 1}}
-				b.Prefetch(1+a.Lanes%2, 1, a.Offset)
+				b.Prefetch(loop.Need(a.Lanes%3), 1, a.Offset)
 				for n, v := range []loop.Value{
 					b.Load(a),
 					b.LoadIndexed(a, lookups, []loop.Value{b.Int(5)}, true),

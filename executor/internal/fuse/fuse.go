@@ -39,6 +39,7 @@ type Kernel struct {
 	Inputs []*ir.Value // those of the buffers after the outputs
 	Main   ir.Op       // its reduction, or else its last op
 	Shift  *Shift      // or nil
+	Apart  bool        // it stores a part of its output that no other kernel does
 	// Borders fill the rest of its output with a constant. They have no inputs, and may
 	// run before it, after it or meanwhile.
 	Borders []*Kernel
@@ -106,6 +107,7 @@ func (g *graph) fuse(op ir.Op) (Step, bool) {
 			return Step{Op: op}, false
 		}
 		g.store(kernel.Inputs...)
+		_, kernel.Apart = op.(*mhlo.ConcatenateOp)
 		step.Kernels = append(step.Kernels, kernel)
 	}
 	if k := step.Kernels[0]; len(step.Kernels) == 1 && k.CopiesAll() {

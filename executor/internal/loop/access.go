@@ -99,9 +99,9 @@ func (b *Builder) Store(access Access, v Value) {
 	b.emit(b.here(), Instr{Op: Store, Args: [3]Value{v}, Access: &access})
 }
 
-// Prefetch asks for an element to be brought into cache level 1 or 2.
-func (b *Builder) Prefetch(level, buffer int, offset Affine) {
-	b.emit(b.here(), Instr{Op: Prefetch, Imm: level, Access: &Access{Buffer: buffer, Offset: offset}})
+// Prefetch asks for an element to be brought into the cache.
+func (b *Builder) Prefetch(need Need, buffer int, offset Affine) {
+	b.emit(b.here(), Instr{Op: Prefetch, Imm: int(need), Access: &Access{Buffer: buffer, Offset: offset}})
 }
 
 func (b *Builder) prove(access Access) {

@@ -91,7 +91,7 @@ const (
 	While // leave the innermost loop, which moves no address, unless the first lane of the mask Args[0] is set
 
 	Store    // Args[0] to Access
-	Prefetch // bring Access's first element into cache level Imm; it may be out of range
+	Prefetch // Access's first element, for the Need Imm; it may be out of range
 
 	Load   // from Access, moved on by the integer in the first lane of Args[0] if there is one
 	Gather // from Access, each lane moved on by its integer in Args[0]
@@ -142,6 +142,16 @@ const (
 	ZipLow  // a0 b0 a1 b1 ... from the lower halves
 	ZipHigh // the same from the upper halves
 	Swap    // lane i takes lane i xor Imm, a power of two
+)
+
+// Need is what a [Prefetch] prepares for.
+type Need int
+
+// The needs.
+const (
+	ToStore Need = iota // other cores give up their copies
+	ToLoad
+	ToLoadLater // it stays out of the first cache
 )
 
 // Rounding is a direction for [Round].

@@ -101,6 +101,6 @@ func (t *tiles) prefetchPanel(steps int) {
 	}
 	next := t.at.locate(index).AddScaled(t.panel, t.panels.size).Plus(t.narrowed(t.panels.size)).AddScaled(t.number, t.panels.size/width*share)
 	for offset := 0; offset < steps*share; offset += line {
-		t.Prefetch(2, t.panels.buffer, next.Plus(offset))
+		t.Prefetch(loop.ToLoadLater, t.panels.buffer, next.Plus(offset))
 	}
 }

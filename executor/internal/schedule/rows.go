@@ -171,11 +171,11 @@ func (r *rows) prefetch(v *vector) {
 		return
 	}
 	if stride(n.Out, r.along) == 1 {
-		r.Prefetch(1, 0, v.access(0, n.Out).Offset)
+		r.Prefetch(loop.ToStore, 0, v.access(0, n.Out).Offset)
 	}
 	for _, e := range n.Exprs {
 		if e.Kind == nest.Load && e.Axes.Has(r.down) && stride(e.Index, r.along) == 1 {
-			r.Prefetch(1, e.Buffer, v.access(e.Buffer, e.Index).Offset.Plus(r.height*e.Index.Coef[r.down]))
+			r.Prefetch(loop.ToLoad, e.Buffer, v.access(e.Buffer, e.Index).Offset.Plus(r.height*e.Index.Coef[r.down]))
 		}
 	}
 }

@@ -91,9 +91,14 @@ func (t *tiles) cells() []cell {
 func (t *tiles) tile() {
 	cells := t.cells()
 	if t.reduction == nil {
-		t.prefetchRows(cells)
+		if slices.ContainsFunc(t.epilogue, t.transposes) { // there are too many rows for the processor to follow
+			t.claim(cells, 2*loop.Alignment/t.target.LaneSize())
+		}
 		t.loops(spelledOut, t.nest.Unrolled().List(), func() { t.finish(cells, nil) })
 		return
+	}
+	if t.target.Threads > 1 { // a store would wait for other cores that have read the lines
+		t.claim(cells, 0)
 	}
 	accs := make([]loop.Accumulator, len(cells))
 	for i := range accs {
@@ -127,15 +132,15 @@ func (t *tiles) tile() {
 	t.at[t.down] = top
 }
 
-// prefetchRows asks for the lines that a transposing tile's neighbour will store to.
-// There are too many rows for the processor to follow.
-func (t *tiles) prefetchRows(cells []cell) {
-	if t.outPanels != nil || !slices.ContainsFunc(t.epilogue, t.transposes) {
+// claim asks for the lines that the cells store to, or those so many elements further on.
+func (t *tiles) claim(cells []cell, ahead int) {
+	if t.outPanels != nil || strided(t.nest.Out, t.along) {
 		return
 	}
-	ahead := 2 * loop.Alignment / t.target.LaneSize()
 	for _, c := range cells {
-		t.Prefetch(1, 0, t.access(0, t.nest.Out, c).Offset.Plus(ahead))
+		if c.column*t.target.Lanes*t.nest.Buffers[0].Size%loop.Alignment == 0 {
+			t.Prefetch(loop.ToStore, 0, t.access(0, t.nest.Out, c).Offset.Plus(ahead))
+		}
 	}
 }
 

@@ -1,207 +1,212 @@
-// Package worker spreads the points of a kernel over the cores.
-//
-// The workers belong to the process, not to a program. A caller offers its job to
-// those that are idle and starts on it at once, so it never waits for one to wake,
-// and does all the work itself if none comes. Which core computes a point has no
-// effect on its value.
 package worker
 
 import (
-	"cmp"
 	"context"
 	"math"
+	"runtime"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
-	"golang.org/x/exp/slices"
 	"golang.org/x/sys/cpu"
 
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/fault"
 )
 
-// Costs in cycles, as a kernel's estimate counts them.
-const (
-	minShare = 5_000   // less is not worth another core's time
-	minChunk = 2_000   // less is not worth a call
-	maxChunk = 500_000 // more would keep a garbage collection or a cancellation waiting
-)
-
-// Task is a kernel and how to divide it.
-type Task struct {
-	kernel  *machine.Kernel
-	threads int
-	chunk   int // points in one call
-	width   int // if not zero, the points are rows of this length, and a thread's share is some columns
-	outward bool
-	sides   []side
-}
-
-// NewTask divides a kernel of the estimated cost among at most so many threads.
-func NewTask(kernel *machine.Kernel, cycles float64, threads int) Task {
-	const chunksPerThread = 16 // so that all finish at about the same time
-	points := kernel.Points()
-	threads = max(1, min(threads, points, int(cycles/minShare)))
-	chunk := float64(maxChunk)
-	if threads > 1 {
-		chunk = min(max(cycles/float64(threads*chunksPerThread), minChunk), maxChunk)
-	}
-	return Task{kernel: kernel, threads: threads, chunk: max(1, int(min(chunk/cycles, 1)*float64(points)))}
-}
-
-// ByColumns returns the task with its points seen as rows of the given width, and divided
-// by columns, if there are enough.
-func (t Task) ByColumns(width int) Task {
-	if width >= t.threads {
-		t.width = width
-	}
-	return t
-}
-
-// Outward returns the task with every other share done from its end, so that neighbours
-// start where they meet. A thread that ends there prefetches the other's first results away
-// from it, which a short kernel notices; one that streams from beyond the cache would
-// notice going backwards more.
-func (t Task) Outward() Task {
-	t.outward = t.Shared() && t.width == 0
-	return t
-}
-
-// side is a small kernel that runs with a task, on the same buffers.
-type side struct {
-	kernel   *machine.Kernel
-	from, to float64
-}
-
-// With returns the task together with another, which is independent of it and takes the
-// first of its buffers. That stores between the fractions from and to of the output, and is
-// done by the threads whose shares lie there.
-func (t Task) With(other Task, from, to float64) Task {
-	t.sides = append(slices.Clip(t.sides), side{other.kernel, from, to})
-	return t
-}
-
-// runSides runs one share of the sides.
-func (t *Task) runSides(buffers []unsafe.Pointer, scratch *machine.Scratch, share, shares int) {
-	for _, s := range t.sides {
-		start := func(share int) int {
-			return int(math.Round(float64(s.kernel.Points()) * min(max((float64(share)/float64(shares)-s.from)/(s.to-s.from), 0), 1)))
-		}
-		if first, end := start(share), start(share+1); first < end {
-			s.kernel.Run(buffers, scratch, first, end-first)
-		}
-	}
-}
-
-// Shared reports whether the task may use more than one thread.
-func (t Task) Shared() bool { return t.threads > 1 }
-
-// Job runs tasks, one at a time. The zero value is ready.
+// Job runs one task or course at a time. The zero value is ready.
 type Job struct {
-	task    *Task
-	ctx     context.Context
-	buffers []unsafe.Pointer
-	shares  []share
-	helpers []*worker
-	failure atomic.Pointer[error] // the panic of a routine, on any thread
+	// These stay as they are while a course is under way.
+	course *Course
+	ctx    context.Context
+	table  []unsafe.Pointer
+	queues []queue // one for each thread of the crew
 
 	_       cpu.CacheLinePad
-	scratch machine.Scratch // the caller's
+	count   atomic.Int64          // see [stage]
+	failure atomic.Pointer[error] // why the count is past stopped
+	_       cpu.CacheLinePad
+
+	hand    hand // the caller's
+	helpers []*worker
+	single  Course
 }
 
-// share is the points that one thread starts with. The same thread gets the same
-// part of each kernel's result, which the next kernel then finds in its cache. It
-// takes them from the front; others that have run out take them from the back.
-type share struct {
-	chunks          atomic.Uint64 // the first in the low half, and the end in the high
-	column, columns int           // its part of each row
-	_               cpu.CacheLinePad
+// stopped is added to the count to end a course early. It opens and closes every stage.
+const stopped = math.MaxInt64 / 2
+
+// hand is what one thread works with.
+type hand struct {
+	scratch machine.Scratch
+	room    []unsafe.Pointer
+	done    int64 // points that it has yet to count
 }
 
-func (s *share) take(front bool) (int, bool) {
-	for {
-		old := s.chunks.Load()
-		first, end := uint32(old), uint32(old>>32)
-		switch {
-		case first == end:
-			return 0, false
-		case front && s.chunks.CompareAndSwap(old, old+1):
-			return int(first), true
-		case !front && s.chunks.CompareAndSwap(old, old-1<<32):
-			return int(end - 1), true
+// Run computes all points of a task, unless ctx ends first. binder finds its buffers in the
+// table, and if it is nil they are the table. A task that is not shared may run between
+// two stages of a course.
+func (j *Job) Run(ctx context.Context, task *Task, binder Binder, table []unsafe.Pointer) error {
+	if task.Shared() {
+		defer j.single.reset()
+		return j.Step(ctx, &j.single, j.single.Add(task, binder, AfterTasks), table)
+	}
+	buffers, runs := j.hand.bind(binder, table)
+	if !runs {
+		return nil
+	}
+	task.runSides(buffers, &j.hand.scratch, 0, 1)
+	for at, points := 0, task.kernel.Points(); at < points; at += task.most * task.chunk {
+		task.kernel.Run(buffers, &j.hand.scratch, at, min(task.most*task.chunk, points-at))
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
-// Run computes all points of the task, unless ctx ends first.
-func (j *Job) Run(ctx context.Context, task *Task, buffers []unsafe.Pointer) error {
-	points := task.kernel.Points()
-	if task.chunk >= points {
-		task.runSides(buffers, &j.scratch, 0, 1)
-		task.kernel.Run(buffers, &j.scratch, 0, points)
-		return ctx.Err()
+func (h *hand) bind(binder Binder, table []unsafe.Pointer) (buffers []unsafe.Pointer, runs bool) {
+	if binder == nil {
+		return table, true
 	}
-	j.task, j.ctx, j.buffers = task, ctx, buffers
-	j.helpers = recruit(j.helpers[:0], task.threads-1)
-	threads, width := len(j.helpers)+1, cmp.Or(task.width, points)
-	if cap(j.shares) < threads {
-		j.shares = make([]share, threads)
+	buffers, runs = binder.Bind(table, h.room[:0])
+	if cap(buffers) > cap(h.room) {
+		h.room = buffers
 	}
-	j.shares = j.shares[:threads]
-	for i := range j.shares {
-		s := &j.shares[i]
-		s.column = width * i / threads
-		s.columns = width*(i+1)/threads - s.column
-		s.chunks.Store(uint64((points/width*s.columns+task.chunk-1)/task.chunk) << 32)
+	return buffers, runs
+}
+
+// Step does the caller's part of a course's task. It is called for each in turn, with the
+// same context and table, until it fails or [Job.Stop] is called. When it returns from the
+// last task of a stage, all of that stage is done.
+func (j *Job) Step(ctx context.Context, c *Course, number int, table []unsafe.Pointer) error {
+	s := &c.stages[c.tasks[number].stage]
+	if number == 0 {
+		j.start(ctx, c, table)
+	} else if s.gated && number == s.first {
+		j.count.Add(1)
 	}
-	for i, w := range j.helpers {
-		w.offer(j, i+1)
+	if j.work(&j.hand, 0, s, number+1, true); number+1 < s.end {
+		return nil
 	}
-	j.work(0, &j.scratch)
-	for _, w := range j.helpers {
-		w.dismiss()
+	if j.finish(&j.hand, 0, s) && s.end < len(c.tasks) {
+		return nil
 	}
-	j.task, j.ctx = nil, nil
+	j.dismiss()
 	if failure := j.failure.Load(); failure != nil {
 		j.failure.Store(nil)
 		return *failure
 	}
-	return ctx.Err()
+	return nil
 }
 
-// work does a thread's part. A panic is kept for the caller, and the thread lives on.
-func (j *Job) work(thread int, scratch *machine.Scratch) {
-	if err := j.compute(thread, scratch); err != nil {
-		j.failure.Store(new(err))
+func (j *Job) start(ctx context.Context, c *Course, table []unsafe.Pointer) {
+	j.helpers = recruit(j.helpers[:0], c.threads-1)
+	crew := len(j.helpers) + 1
+	if cap(j.queues) < crew {
+		j.queues = make([]queue, crew)
+	}
+	j.course, j.ctx, j.table, j.queues = c, ctx, table, j.queues[:crew]
+	clear(j.queues)
+	j.count, j.hand.done = atomic.Int64{}, 0
+	for i, w := range j.helpers {
+		w.offer(j, i+1)
 	}
 }
 
-// compute runs a thread's own share, and then what is left of the others.
-func (j *Job) compute(thread int, scratch *machine.Scratch) (err error) {
-	defer fault.Recover(&err, "a kernel")
-	kernel, size := j.task.kernel, j.task.chunk
-	width := cmp.Or(j.task.width, kernel.Points())
-	for i := range j.shares {
-		number := (thread + i) % len(j.shares)
-		share := &j.shares[number]
-		for j.ctx.Err() == nil {
-			chunk, ok := share.take(i == 0)
-			if !ok {
-				break
-			}
-			if j.task.outward && number%2 == 0 {
-				chunk = (kernel.Points()/width*share.columns+size-1)/size - 1 - chunk
-			}
-			if chunk == 0 {
-				j.task.runSides(j.buffers, scratch, number, len(j.shares))
-			}
-			for at, end := chunk*size, min((chunk+1)*size, kernel.Points()/width*share.columns); at < end; {
-				row, column := at/share.columns, at%share.columns
-				count := min(end-at, share.columns-column)
-				kernel.Run(j.buffers, scratch, row*width+share.column+column, count)
-				at += count
-			}
+func (j *Job) dismiss() {
+	for _, w := range j.helpers {
+		w.dismiss()
+	}
+	j.course, j.ctx, j.table = nil, nil, nil
+}
+
+// Stop ends the course that is under way, if any, and drops the job's references to buffers.
+func (j *Job) Stop() {
+	if j.course != nil {
+		j.fail(context.Canceled)
+		j.dismiss()
+		j.failure.Store(nil)
+	}
+	clear(j.hand.room[:cap(j.hand.room)])
+}
+
+func (j *Job) fail(err error) {
+	if j.failure.CompareAndSwap(nil, &err) {
+		j.count.Add(stopped)
+	}
+}
+
+// help is a worker's whole part in the course.
+func (j *Job) help(h *hand, thread int) {
+	h.done = 0
+	for i := range j.course.stages {
+		s := &j.course.stages[i]
+		if s.gated && !j.await(s.opens) {
+			break
+		}
+		if j.work(h, thread, s, s.end, true); !j.finish(h, thread, s) {
+			break
 		}
 	}
-	return nil
+	clear(h.room[:cap(h.room)])
+}
+
+// work runs what is left in a queue of the stage's tasks before end. A panic is kept for
+// the caller, and the thread lives on.
+func (j *Job) work(h *hand, number int, s *stage, end int, own bool) {
+	var err error
+	defer func() {
+		if err != nil {
+			j.fail(err)
+		}
+	}()
+	defer fault.Recover(&err, "a kernel")
+	var part share
+	for err = j.ctx.Err(); err == nil; err = j.ctx.Err() {
+		task, first, count := j.queues[number].take(s.first, end, own, func(task int) (chunks, most int) {
+			if t := j.course.tasks[task].Task; t != part.Task {
+				part = t.share(number, len(j.queues))
+			}
+			return part.chunks, part.most
+		})
+		if count == 0 {
+			return
+		}
+		from, to := part.span(first, count)
+		if buffers, runs := h.bind(j.course.tasks[task].binder, j.table); runs {
+			part.run(buffers, &h.scratch, from, to)
+		}
+		h.done += int64(to - from)
+	}
+}
+
+// finish counts what a thread has done, and waits for the rest of the stage. It reports
+// whether the course goes on.
+func (j *Job) finish(h *hand, thread int, s *stage) bool {
+	report := func() {
+		if h.done > 0 {
+			j.count.Add(h.done)
+			h.done = 0
+		}
+	}
+	report()
+	if crew := min(s.threads, len(j.queues)); thread < crew && !spin(func() bool { return j.count.Load() >= s.closes }, grace) {
+		for i := 1; i < crew; i++ {
+			j.work(h, (thread+i)%crew, s, s.end, false)
+		}
+		report()
+	}
+	return j.await(s.closes)
+}
+
+// grace is how long a thread that has done its share leaves the others to theirs. Looking at
+// a queue delays its owner, and what is taken from it must later move between their caches.
+const grace = 3 * time.Microsecond
+
+// await waits for a count, and reports whether the course goes on.
+func (j *Job) await(count int64) bool {
+	for !spin(func() bool { return j.count.Load() >= count }, patience) {
+		runtime.Gosched() // the thread that is late may be waiting for this core
+	}
+	return j.count.Load() < stopped
 }

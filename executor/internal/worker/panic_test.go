@@ -24,7 +24,7 @@ func TestAPanicOnAWorkerReachesTheCaller(t *testing.T) {
 	run := func(work func(count int)) error {
 		r := kernel.Routine{Points: points, Cycles: 1e9, Run: func(_ []unsafe.Pointer, _ []byte, _, count int) { work(count) }}
 		task := worker.NewTask(machine.Portable(r), r.Cycles, 2)
-		return job.Run(t.Context(), &task, nil)
+		return job.Run(t.Context(), &task, nil, nil)
 	}
 
 	var both sync.WaitGroup

@@ -85,7 +85,7 @@ func (w *worker) offer(job *Job, thread int) {
 
 // dismiss withdraws the offer or, if it was taken, waits for the worker's last chunk.
 func (w *worker) dismiss() {
-	if !w.state.CompareAndSwap(offered, reserved) {
+	if w.state.Load() != offered || !w.state.CompareAndSwap(offered, reserved) {
 		for !w.await(finished) {
 			runtime.Gosched() // the worker may be waiting for this core
 		}
@@ -94,23 +94,37 @@ func (w *worker) dismiss() {
 	w.state.Store(idle)
 }
 
-// await spins until the worker has the state, or patience runs out.
-func (w *worker) await(state int32) bool {
-	const spinsPerClockReading = 64
-	var start time.Time
+// spin waits for a condition, and reports whether it came within about the given time.
+func spin(holds func() bool, limit time.Duration) bool {
+	const spinsPerClockReading = 8
+	var start time.Duration
 	for {
 		for range spinsPerClockReading {
-			if w.state.Load() == state {
+			if holds() {
 				return true
 			}
 			machine.Pause()
 		}
-		if start.IsZero() {
-			start = time.Now()
-		} else if waited := time.Since(start); waited > patienceInRun || waited > patience && !isWanted() {
+		if now := time.Since(epoch); start == 0 {
+			start = now
+		} else if now-start > limit {
 			return false
 		}
 	}
+}
+
+// epoch lets [spin] read only the monotonic clock.
+var epoch = time.Now()
+
+// await spins until the worker has the state, or patience runs out.
+func (w *worker) await(state int32) bool {
+	has := func() bool { return w.state.Load() == state }
+	for waited := patience; !spin(has, patience); waited += patience {
+		if waited >= patienceInRun || !isWanted() {
+			return false
+		}
+	}
+	return true
 }
 
 // isWanted reports whether some run is under way, and cores are left to help it.
@@ -120,7 +134,7 @@ func isWanted() bool {
 }
 
 func (w *worker) serve() {
-	var scratch machine.Scratch
+	var h hand
 	for {
 		if !w.await(offered) {
 			// An offer made before the flag was seen would wake nobody.
@@ -129,7 +143,7 @@ func (w *worker) serve() {
 			}
 		}
 		if w.state.CompareAndSwap(offered, working) {
-			w.job.work(w.thread, &scratch)
+			w.job.help(&h, w.thread)
 			w.state.Store(finished)
 		}
 	}

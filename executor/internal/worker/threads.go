@@ -21,10 +21,9 @@ func Threads(n int) kernel.Threads {
 		Enter()
 		defer Leave()
 		task, job := NewTask(machine.Portable(r), r.Cycles, n), spareJobs.Get().(*Job)
-		if err := job.Run(context.Background(), &task, buffers); err != nil {
+		if err := job.Run(context.Background(), &task, nil, buffers); err != nil {
 			panic(err) // a routine did, perhaps on a worker
 		}
-		job.buffers = nil
 		spareJobs.Put(job)
 	}
 }
