@@ -20,8 +20,10 @@ import (
 // specializeAside is [Program.specialize] that returns as soon as ctx ends.
 func (p *Program) specializeAside(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
 	args = slices.Clone(args)
-	for i := range p.byValue {
-		args[i] = args[i].Clone()
+	for i, key := range p.keys {
+		if key == byValue {
+			args[i] = args[i].Clone()
+		}
 	}
 	return aside.Do(ctx, "the compiler", func() (*plan, error) { return p.specialize(ctx, args) })
 }

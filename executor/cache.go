@@ -3,11 +3,8 @@ package executor
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
-	"fmt"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/tfir/tfir/tensor"
 )
@@ -26,7 +23,7 @@ type cache struct {
 
 	mu      sync.Mutex
 	entries map[string]*entry
-	charged map[string]time.Duration
+	tallies map[string]*atomic.Int64
 	clock   uint64
 }
 
@@ -49,7 +46,7 @@ func (p *Program) planFor(ctx context.Context, args []*tensor.Tensor) (*plan, er
 		return nil, err
 	}
 	var room [64]byte
-	key := appendKey(room[:0], args, p.byValue)
+	key := p.keys.append(room[:0], args)
 	for {
 		e, isNew := c.lookup(key)
 		if isNew {
@@ -70,23 +67,6 @@ func (p *Program) planFor(ctx context.Context, args []*tensor.Tensor) (*plan, er
 	}
 }
 
-// appendKey appends what tells the shapes of args, and the values of some, from all others.
-func appendKey(key []byte, args []*tensor.Tensor, byValue map[int]bool) []byte {
-	for i, arg := range args {
-		key = binary.AppendUvarint(append(key, byte(arg.DType())), uint64(arg.Rank()))
-		for _, size := range arg.Shape() {
-			key = binary.AppendUvarint(key, uint64(size))
-		}
-		if byValue[i] {
-			key = append(key, arg.Bytes()...)
-		}
-		if byValue[i] && arg.DType() == tensor.String {
-			key = append(key, fmt.Sprintf("%q", tensor.Data[string](arg))...)
-		}
-	}
-	return key
-}
-
 // latestFor returns the plan that was used last if it is the one for args, and else nil.
 func (c *cache) latestFor(args []*tensor.Tensor) *plan {
 	if latest := c.latest.Load(); latest != nil && latest.takes(args) {
@@ -95,22 +75,24 @@ func (c *cache) latestFor(args []*tensor.Tensor) *plan {
 	return nil
 }
 
-// isRare reports whether key has no plan, and less than budget has lately been charged to it.
-func (c *cache) isRare(key []byte, budget time.Duration) bool {
+// tallyFor returns where the time is counted that a plan for key might have saved, or nil if
+// there is one. The counts start again when there are many, so that sizes which would only
+// evict each other are not compiled.
+func (c *cache) tallyFor(key []byte) *atomic.Int64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.entries[string(key)] == nil && c.charged[string(key)] < budget
-}
-
-// charge counts time that a plan for key might have saved. The counts start again when
-// there are many, so that sizes which would only evict each other are not compiled.
-func (c *cache) charge(key []byte, spent time.Duration) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.charged == nil || len(c.charged) > maxPlans {
-		c.charged = map[string]time.Duration{}
+	if c.entries[string(key)] != nil {
+		return nil
 	}
-	c.charged[string(key)] += spent
+	tally := c.tallies[string(key)]
+	if tally == nil {
+		if c.tallies == nil || len(c.tallies) > maxPlans {
+			c.tallies = make(map[string]*atomic.Int64, len(c.tallies))
+		}
+		tally = new(atomic.Int64)
+		c.tallies[string(key)] = tally
+	}
+	return tally
 }
 
 // lookup returns the entry for key. If it is new, the caller must fill it.

@@ -21,7 +21,7 @@ func (p *Program) Dump(ctx context.Context, args ...*tensor.Tensor) (string, err
 		return "", err
 	}
 	twin := p.twin()
-	twin.listing = &listing{}
+	twin.listing, twin.keys = &listing{}, keysOf(p.fn, false)
 	if _, err := twin.specializeAside(ctx, args); err != nil {
 		return "", fault.Mark(fault.ErrRun, err)
 	}

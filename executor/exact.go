@@ -25,6 +25,23 @@ func (s settings) isExact(op ir.Op) bool {
 	return interprets && interpreter.MovesElements(op)
 }
 
+// roundsOnce reports whether op is exact as long as kernels fuse no multiplication with an addition.
+func (s settings) roundsOnce(op ir.Op) bool {
+	isOther := func(v *ir.Value) bool { return v.Type().DType() != tensor.F32 && v.Type().DType() != tensor.F64 }
+	if slices.ContainsFunc(append(op.AllOperands(), op.AllResults()...), isOther) {
+		return false
+	}
+	switch op.(type) {
+	case *mhlo.AddOp, *mhlo.SubtractOp, *mhlo.MultiplyOp, *mhlo.DivideOp, *mhlo.NegateOp:
+		return true
+	}
+	interpreter, ok := s.lower.(Interpreter)
+	return ok && interpreter.RoundsOnce(op)
+}
+
+// isRepeatable reports whether op can be in a segment that is interpreted at some times and compiled at others.
+func (s settings) isRepeatable(op ir.Op) bool { return s.isExact(op) || s.roundsOnce(op) }
+
 func (s settings) measures(op ir.Op) bool {
 	if _, ok := op.(*mhlo.GetDimensionSizeOp); ok {
 		return true

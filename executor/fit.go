@@ -22,7 +22,10 @@ func infersLate(op ir.Op) bool {
 // fit is [ir.Env.Fit], which takes longer than most ops do, once for each set of shapes.
 func (f *frame) fit(env *ir.Env, e *evaluation, in []*tensor.Tensor) error {
 	var room [64]byte
-	key := appendKey(binary.AppendUvarint(room[:0], uint64(e.firstView)), in, nil)
+	key := binary.AppendUvarint(room[:0], uint64(e.firstView))
+	for _, t := range in {
+		key = appendShape(key, t)
+	}
 	if size, ok := f.fits[string(key)]; ok && size <= f.plan.budget.left() {
 		return nil
 	}

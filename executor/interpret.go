@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
@@ -11,25 +12,40 @@ import (
 )
 
 // Interpreter is an [Options.Lower] that can also serve ops one at a time. Where data decides
-// sizes, that lets the executor run the ops that round nothing without compiling them for each size.
+// sizes, that lets the executor run the ops that give the same bits in any kernel without
+// compiling them for each size.
 type Interpreter interface {
 	// MovesElements reports whether op only copies, chooses, converts or compares elements.
 	MovesElements(op ir.Op) bool
 	// Measures reports whether op's results depend only on its operands' shapes.
 	Measures(op ir.Op) bool
+	// RoundsOnce reports whether op lowers to additions, subtractions, multiplications or divisions
+	// of single elements, in an order that does not depend on shapes.
+	RoundsOnce(op ir.Op) bool
+	// KeepsRows reports whether op, if its operands that are not constants are matrices of as
+	// many rows, gives such a matrix and computes each row from theirs alone.
+	KeepsRows(op ir.Op) bool
+	// ServesAllShapes reports whether fn is best cut into segments once, and not for each
+	// set of its arguments' shapes. That is so if data decides shapes in it anyway.
+	ServesAllShapes(fn *ir.FuncOp) bool
+	// LowerStatic is the pass, but may leave for later the ops whose operands' shapes are not known.
+	LowerStatic(ctx context.Context, root ir.Op) error
 	// LowerPlain is the pass for a function that is in no module, and has no regions or calls.
 	// It leaves only ops that have an Eval method, or fails as the pass would.
 	LowerPlain(ctx context.Context, fn *ir.FuncOp) error
 	// Shortcut returns op's only result, as an Eval method would, or nil to have op lowered.
-	Shortcut(op ir.Op, in []*tensor.Tensor) *tensor.Tensor
+	Shortcut(env *ir.Env, op ir.Op, in []*tensor.Tensor) *tensor.Tensor
 }
 
-// compileTimePerOp is about what specializing a segment takes, for each of its ops.
-const compileTimePerOp = 50 * time.Microsecond
+// About what specializing a segment takes: for each of its ops, and besides.
+const (
+	compileTimePerOp = 50 * time.Microsecond
+	compileTimeFixed = 200 * time.Microsecond
+)
 
-// trial runs a segment of exact ops at any size, without compiling it. A size is
+// trial runs a segment of repeatable ops at any size, without compiling it. A size is
 // compiled only once interpreting it has cost as much, so the total is at most about twice
-// that of the better choice. Since the ops are exact, no result shows which was made.
+// that of the better choice. No result shows which was made.
 type trial struct {
 	plan   func() (*plan, error)
 	budget time.Duration // for one size
@@ -43,7 +59,7 @@ func newTrial(p *Program, ops int) *trial {
 		})
 		return plan, err
 	}
-	return &trial{sync.OnceValues(build), time.Duration(ops+1) * compileTimePerOp}
+	return &trial{sync.OnceValues(build), compileTimeFixed + time.Duration(ops)*compileTimePerOp}
 }
 
 // interpretedPlan returns a plan that evaluates each op, whatever the arguments' shapes.
@@ -65,15 +81,20 @@ func (p *Program) interpretedPlan() (*plan, error) {
 			return nil, ir.Blame(op, err)
 		}
 	}
+	planner.latest.Store(true)
 	return planner.finish(body.Last().AllOperands())
 }
 
-// interpret runs the program, and counts the time against the size that key stands for.
-func (p *Program) interpret(ctx context.Context, key []byte, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
+// epoch lets the monotonic clock be read alone.
+var epoch = time.Now()
+
+// interpret runs the program, and adds the time to a tally.
+func (p *Program) interpret(env *ir.Env, tally *atomic.Int64, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	plan, err := p.trial.plan()
 	if err != nil {
 		return nil, err
 	}
-	defer func(start time.Time) { p.cache.charge(key, time.Since(start)) }(time.Now())
-	return plan.runFresh(ctx, &blank, args)
+	// A run may have been held up, by the collector or by lowering, so one does not tell.
+	defer func(start time.Duration) { tally.Add(int64(min(time.Since(epoch)-start, p.trial.budget/2))) }(time.Since(epoch))
+	return plan.runFresh(env.Context(), env, args)
 }

@@ -22,7 +22,7 @@ type repeatInterpreter struct {
 	compiled int
 }
 
-func (r *repeatInterpreter) Run(ctx context.Context, root ir.Op) error {
+func (r *repeatInterpreter) LowerStatic(ctx context.Context, root ir.Op) error {
 	r.compiled++
 	return r.Pass.Run(ctx, root)
 }
@@ -31,9 +31,12 @@ func (r *repeatInterpreter) LowerPlain(ctx context.Context, fn *ir.FuncOp) error
 	return r.Pass.Run(ctx, fn)
 }
 
-func (*repeatInterpreter) MovesElements(op ir.Op) bool                     { return op.OpName() == "test.repeat" }
-func (*repeatInterpreter) Measures(ir.Op) bool                             { return false }
-func (*repeatInterpreter) Shortcut(ir.Op, []*tensor.Tensor) *tensor.Tensor { return nil }
+func (*repeatInterpreter) MovesElements(op ir.Op) bool                              { return op.OpName() == "test.repeat" }
+func (*repeatInterpreter) Measures(ir.Op) bool                                      { return false }
+func (*repeatInterpreter) RoundsOnce(ir.Op) bool                                    { return false }
+func (*repeatInterpreter) KeepsRows(ir.Op) bool                                     { return false }
+func (*repeatInterpreter) ServesAllShapes(*ir.FuncOp) bool                          { return false }
+func (*repeatInterpreter) Shortcut(*ir.Env, ir.Op, []*tensor.Tensor) *tensor.Tensor { return nil }
 
 func TestExactOpsAreCompiledOnlyForSizesThatRecur(t *testing.T) {
 	vector := ir.Tensor(tensor.F32, ir.Dynamic)

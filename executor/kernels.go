@@ -44,6 +44,7 @@ func (s settings) targetFor(block *ir.Block) loop.Target {
 	}
 	target := s.backend.Target
 	target.Threads, target.Resident = s.threads, constants < target.Cache
+	target.Unfused = s.unfused
 	return target
 }
 

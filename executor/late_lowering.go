@@ -25,17 +25,17 @@ type lateLowering struct {
 	mu          sync.Mutex
 	general     *ir.Region            // for all the shapes met so far, unless needsShapes
 	needsShapes bool                  // the op does not lower with dimensions unknown
-	byValue     map[int]bool          // the operands whose values its lowering has awaited
+	keys        keys                  // by value for the operands that its lowering has awaited
 	special     map[string]*ir.Region // by the shapes, and those values
 }
 
 func newLateLowering(op ir.Op, lower Interpreter) *lateLowering {
-	return &lateLowering{op: op, lower: lower, byValue: map[int]bool{}, special: map[string]*ir.Region{}}
+	return &lateLowering{op: op, lower: lower, keys: make(keys, op.NumOperands()), special: map[string]*ir.Region{}}
 }
 
 func (l *lateLowering) eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	if out := l.lower.Shortcut(l.op, in); out != nil {
-		return []*tensor.Tensor{out}, nil
+	if out := l.lower.Shortcut(env, l.op, in); out != nil && l.op.ResultAt(0).Type().Admits(out) {
+		return append(in[:0], out), nil // the list is the caller's scratch
 	}
 	expansion, err := l.expansionFor(env, in)
 	if err != nil {
@@ -55,19 +55,20 @@ func (l *lateLowering) expansionFor(env *ir.Env, in []*tensor.Tensor) (*ir.Regio
 	}
 	var room [64]byte
 	for {
-		key := appendKey(room[:0], in, l.byValue)
+		key := l.keys.append(room[:0], in)
 		if known, ok := l.special[string(key)]; ok {
 			return known, nil
 		}
-		awaited := len(l.byValue)
+		before := slices.Clone(l.keys)
 		expansion, err := l.expand(env, in, l.typesOf(in))
-		if len(l.byValue) > awaited || len(l.special) >= maxExpansions {
+		settled := slices.Equal(before, l.keys)
+		if !settled || len(l.special) >= maxExpansions {
 			clear(l.special)
 		}
 		if err == nil {
 			l.special[string(key)] = expansion
 		}
-		if len(l.byValue) == awaited {
+		if settled {
 			return expansion, err
 		}
 	}
@@ -98,7 +99,7 @@ func (l *lateLowering) typesOf(in []*tensor.Tensor) []*ir.Type {
 }
 
 // expand lowers the op for operands of the types. If that fails for want of some
-// operands' values, it adds them to byValue.
+// operands' values, it notes that in keys.
 func (l *lateLowering) expand(env *ir.Env, in []*tensor.Tensor, types []*ir.Type) (*ir.Region, error) {
 	fn, err := l.isolate(in, types)
 	if err != nil {
@@ -128,7 +129,7 @@ func (l *lateLowering) isolate(in []*tensor.Tensor, types []*ir.Type) (*ir.FuncO
 	for i, t := range types {
 		arg := b.Arg(t)
 		value, constant := ir.DenseValue(l.op.OperandAt(i))
-		if l.byValue[i] {
+		if l.keys[i] == byValue {
 			value, constant = ir.Dense(in[i].Clone()), true
 		}
 		if constant {
@@ -146,7 +147,7 @@ func (l *lateLowering) noteAwaited(fn *ir.FuncOp, left *rewrite.ConversionError)
 		for _, illegal := range kind.Ops {
 			for _, v := range illegal.Awaited {
 				if i := slices.Index(fn.Args(), v); i >= 0 {
-					l.byValue[i] = true
+					l.keys[i] = byValue
 				}
 			}
 		}

@@ -2,11 +2,15 @@ package executor
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -26,17 +30,36 @@ type StepProfile struct {
 	Flops, Bytes int64
 }
 
-// Profile runs the function once and returns the cost of each step, in order. In place
-// of a loop or branch with static shapes stand those of its regions that ran, summed over all turns.
-func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) (_ []StepProfile, err error) {
-	defer func() { err = fault.Mark(fault.ErrRun, err) }()
+// Profile runs the function once and returns the cost of each step, in order. In place of a
+// branch, of a compiled segment, or of a loop with static shapes stand their own steps that ran,
+// summed over all turns.
+func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) (steps []StepProfile, err error) {
+	plan, err := p.planFor(ctx, args)
+	if err == nil {
+		err = p.within(ctx, plan, func(ctx context.Context) error {
+			nested := &profiles{}
+			if w := workspaceOf(ctx); w != nil {
+				w.profiles = nested
+			}
+			_, steps, err = nested.run(ctx, p, args)
+			return err
+		})
+	}
+	return steps, fault.Mark(fault.ErrRun, err)
+}
+
+// profiles holds, for the programs that a profiled run calls, the steps of their latest runs.
+type profiles struct{ byProgram sync.Map }
+
+// run is [Program.evaluate] that also returns the cost of each step.
+func (ps *profiles) run(ctx context.Context, p *Program, args []*tensor.Tensor) ([]*tensor.Tensor, []StepProfile, error) {
 	plan, err := p.planFor(ctx, args)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	results, size, err := plan.newResults(&blank)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer p.budget.give(size)
 	for _, t := range results {
@@ -46,18 +69,41 @@ func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) (_ []Step
 	}
 	f, err := plan.acquire()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer plan.release(f)
 	f.setTiming(true)
 	defer f.setTiming(false)
-	err = p.within(ctx, plan, func(ctx context.Context) error { return f.call(ctx, results, args) })
-	if plan.mustRepeat(err) {
-		return plan.exact.Profile(ctx, args...)
+	if err := f.call(ctx, results, args); plan.mustRepeat(err) {
+		return ps.run(ctx, plan.exact, args)
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return f.appendProfile(nil), nil
+	return results, f.appendProfile(nil, ps), nil
+}
+
+// record is [Program.evaluate] that keeps the cost of each step.
+func (ps *profiles) record(ctx context.Context, p *Program, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	results, steps, err := ps.run(ctx, p, args)
+	ps.byProgram.Store(p, steps)
+	return results, err
+}
+
+// inside returns the steps of the segment or branch that an evaluation ran, if they were recorded.
+func (ps *profiles) inside(e *evaluation) (steps []StepProfile) {
+	var programs []*Program
+	switch op := e.op.(type) {
+	case *segmentOp:
+		programs = []*Program{op.program}
+	case *mhlo.IfOp, *mhlo.CaseOp:
+		programs = slices.Collect(maps.Values(e.regions.programs))
+	}
+	for _, p := range programs {
+		if found, ok := ps.byProgram.LoadAndDelete(p); ok {
+			steps = append(steps, found.([]StepProfile)...)
+		}
+	}
+	return steps
 }
 
 // timing is how often a step ran, and for how long in all.
@@ -77,7 +123,7 @@ func (f *frame) setTiming(on bool) {
 	}
 }
 
-func (f *frame) appendProfile(profile []StepProfile) []StepProfile {
+func (f *frame) appendProfile(profile []StepProfile, nested *profiles) []StepProfile {
 	for i, s := range f.plan.steps {
 		var regions []*frame
 		switch a := s.action.(type) {
@@ -88,13 +134,20 @@ func (f *frame) appendProfile(profile []StepProfile) []StepProfile {
 		}
 		for _, inner := range regions {
 			if inner != nil {
-				profile = inner.appendProfile(profile)
+				profile = inner.appendProfile(profile, nested)
 			}
 		}
 		if regions != nil || f.timings[i].runs == 0 {
 			continue
 		}
-		profile = append(profile, s.profile(f.timings[i]))
+		var steps []StepProfile
+		if e, ok := s.action.(*evaluation); ok && f.timings[i].runs == 1 {
+			steps = nested.inside(e)
+		}
+		if steps == nil {
+			steps = []StepProfile{s.profile(f.timings[i])}
+		}
+		profile = append(profile, steps...)
 	}
 	return profile
 }

@@ -51,8 +51,9 @@ type Check = optimize.Check
 type Program struct {
 	fn *ir.FuncOp // in a module of its own, and never changed
 	settings
-	byValue map[int]bool // the arguments whose values it is specialized for
-	trial   *trial       // if it is a segment of exact ops
+	keys    keys
+	trial   *trial   // if it is a segment of repeatable ops
+	padding *padding // if it is a segment that keeps rows apart
 	cache   cache
 	exact   atomic.Pointer[Program] // its twin that assumes nothing, once a plan needs one
 }
@@ -69,6 +70,7 @@ type settings struct {
 	vault          *Vault
 	depth          int // of the plan being built, which is 1 but for those of loops
 	assumesNothing bool
+	unfused        bool     // whether kernels must round as Eval does
 	listing        *listing // or nil
 }
 
@@ -80,6 +82,7 @@ func Compile(fn *ir.FuncOp, options Options) (*Program, error) {
 	}
 	p, err := compile(fn, options.settings())
 	if err == nil {
+		p.generalize()
 		err = p.budget.take("the weights", sizeOfWeights(p.fn.ParentOp()))
 	}
 	if err != nil {
@@ -124,12 +127,19 @@ func compile(fn *ir.FuncOp, s settings) (*Program, error) {
 		}
 		module.Top().Append(fn)
 	}
-	return &Program{fn: fn, settings: s}, nil
+	return &Program{fn: fn, settings: s, keys: keysOf(fn, false)}, nil
+}
+
+// generalize gives the program one plan for all shapes, if it would be cut into segments anyway.
+func (p *Program) generalize() {
+	if interpreter, ok := p.lower.(Interpreter); ok && interpreter.ServesAllShapes(p.fn) {
+		p.keys = keysOf(p.fn, true)
+	}
 }
 
 // twin returns a program for the same function that has no plans yet.
 func (p *Program) twin() *Program {
-	return &Program{fn: p.fn, settings: p.settings, byValue: p.byValue}
+	return &Program{fn: p.fn, settings: p.settings, keys: p.keys}
 }
 
 // copyFunc returns a copy of fn in a new module, with copies of what it refers to.
@@ -185,13 +195,16 @@ func (p *Program) Run(ctx context.Context, args ...*tensor.Tensor) ([]*tensor.Te
 // argument, a constant or another result.
 func (p *Program) evaluate(env *ir.Env, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	ctx := env.Context()
+	if w := workspaceOf(ctx); w != nil && w.profiles != nil && p.trial == nil { // a trial's steps change as it goes
+		return w.profiles.record(ctx, p, args)
+	}
 	if plan := p.cache.latestFor(args); plan != nil {
 		return plan.runFresh(ctx, env, args)
 	}
 	if p.trial != nil {
 		var room [64]byte
-		if key := appendKey(room[:0], args, p.byValue); p.cache.isRare(key, p.trial.budget) {
-			return p.interpret(ctx, key, args)
+		if tally := p.cache.tallyFor(p.keys.append(room[:0], args)); tally != nil && tally.Load() < int64(p.trial.budget) {
+			return p.interpret(env, tally, args)
 		}
 	}
 	plan, err := p.planFor(ctx, args)

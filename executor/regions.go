@@ -32,6 +32,7 @@ func newRegions(op ir.Op, s settings) (*regions, error) {
 		if _, loops := op.(*mhlo.WhileOp); loops {
 			program.cache.capacity = maxLoopPlans
 		}
+		program.generalize()
 		r.programs[region] = program
 	}
 	return r, nil

@@ -25,6 +25,13 @@ type segmentOp struct {
 var _ = ir.Define[segmentOp]("executor.segment", ir.ExplicitTypes)
 
 func (op *segmentOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	if padding := op.program.padding; padding != nil {
+		if rows := padding.rowsFor(in); rows > 0 {
+			if out, err := op.program.evaluatePadded(env, in, rows); err == nil { // else the message should have the true shapes
+				return out, nil
+			}
+		}
+	}
 	return op.program.evaluate(env, in)
 }
 
@@ -68,15 +75,17 @@ func isDynamic(v *ir.Value) bool { return v.Type().IsTensor() && !v.Type().Stati
 // values are known, and those that would have native code then. A segment's first
 // op has all it was waiting for once the segment is specialized, so this ends.
 func (s settings) segment(fn *ir.FuncOp, awaited map[ir.Op][]int) error {
-	r := &waitingRun{settings: s, awaited: awaited, waits: map[ir.Op]bool{}}
+	r := &waitingRun{settings: s, awaited: awaited, waits: map[ir.Op]bool{}, sizes: map[*ir.Value]bool{}}
 	for op := range fn.Body.Entry().Ops() {
 		_, evaluates := op.(ir.Evaluator)
 		_, constant := op.(ir.Constant)
 		_, left := awaited[op]
 		fusible := op.Info().Dialect() == "mhlo" && op.Info().Has(ir.Pure)
+		lowered := evaluates && (len(op.AllRegions()) > 0 && !hasStaticState(op) || ir.EffectsOf(op)&ir.Reads != 0) // whatever its lists become
+		r.noteSizes(op)
 		switch {
 		case constant && !left:
-		case len(r.ops) > 0 && !op.Info().Has(ir.Terminator) && takesOpaque(op, func(maker ir.Op) bool { return !ir.IsBefore(maker, r.ops[0]) }):
+		case len(r.ops) > 0 && !op.Info().Has(ir.Terminator) && !lowered && takesOpaque(op, func(maker ir.Op) bool { return !ir.IsBefore(maker, r.ops[0]) }):
 			// A list can become a buffer only if all its ops are lowered together.
 			r.ops, r.waits[op], r.indivisible = append(r.ops, op), true, true
 		case op.Info().Has(ir.Terminator), evaluates && !fusible && slices.ContainsFunc(op.AllResults(), isDynamic):
@@ -106,25 +115,26 @@ type waitingRun struct {
 	ops         []ir.Op
 	waits       map[ir.Op]bool
 	awaited     map[ir.Op][]int
+	sizes       map[*ir.Value]bool
 	indivisible bool
 }
 
-// flush replaces the ops by segments, and empties the run. Exact ops at either end get
-// segments of their own: those need no compiling, and often hide the sizes that vary
-// from the arithmetic between them.
+// flush replaces the ops by segments, and empties the run.
 func (r *waitingRun) flush() error {
-	ops, sizes := r.ops, r.sizes()
-	first, last := slices.IndexFunc(ops, func(op ir.Op) bool { return !r.isExact(op) }), len(ops)
-	for last > 0 && r.isExact(ops[last-1]) {
-		last--
-	}
+	ops := r.trim(r.ops)
 	parts := [][]ir.Op{ops}
-	if first >= 0 && !r.indivisible {
-		parts = [][]ir.Op{ops[last:], ops[first:last], ops[:first]} // users first, while sizes holds
+	if len(ops) > 0 && !r.indivisible {
+		parts = r.partition(ops)
+		next := ops[len(ops)-1].NextOp()
+		for _, part := range parts {
+			for _, op := range part {
+				next.Block().Insert(op, next)
+			}
+		}
 	}
 	r.ops, r.indivisible = nil, false
 	for _, part := range parts {
-		if err := r.replaceBySegment(r.trim(part), sizes); err != nil {
+		if err := r.replaceBySegment(r.trim(part)); err != nil {
 			return err
 		}
 	}
@@ -142,22 +152,22 @@ func (r *waitingRun) trim(ops []ir.Op) []ir.Op {
 	return ops
 }
 
-// sizes returns the few integers that the ops compute from shapes alone. They would fold in
-// one segment, so a later part is compiled for their values.
-func (r *waitingRun) sizes() map[*ir.Value]bool {
-	sizes := map[*ir.Value]bool{}
+// noteSizes finds the few integers that are computed from shapes alone. They would fold in
+// one segment, so a later one is compiled for their values.
+func (r *waitingRun) noteSizes(op ir.Op) {
 	isData := func(v *ir.Value) bool {
 		_, constant := ir.DenseValue(v)
-		return !constant && !sizes[v]
+		return !constant && !r.sizes[v]
 	}
-	for _, op := range r.ops {
-		if r.measures(op) || op.Info().Has(ir.Pure) && len(r.awaited[op]) == 0 && !slices.ContainsFunc(ir.Inputs(op), isData) {
-			for _, v := range op.AllResults() {
-				sizes[v] = v.Type().IsTensor() && v.Type().DType().IsInteger() && !isSpread(op)
-			}
+	isSize := func(v *ir.Value) bool { return r.sizes[v] }
+	isDerived := func(op ir.Op) bool {
+		return slices.ContainsFunc(ir.Inputs(op), isSize) && !slices.ContainsFunc(ir.Inputs(op), isData)
+	}
+	if r.measures(op) || len(r.sizes) > 0 && op.Info().Has(ir.Pure) && len(r.awaited[op]) == 0 && isDerived(op) {
+		for _, v := range op.AllResults() {
+			r.sizes[v] = v.Type().IsTensor() && v.Type().DType().IsInteger() && !isSpread(op)
 		}
 	}
-	return sizes
 }
 
 // isSpread reports whether op makes a tensor of the shape that an operand holds.
@@ -169,7 +179,7 @@ func isSpread(op ir.Op) bool {
 	return false
 }
 
-func (r *waitingRun) replaceBySegment(ops []ir.Op, sizes map[*ir.Value]bool) error {
+func (r *waitingRun) replaceBySegment(ops []ir.Op) error {
 	if len(ops) == 0 {
 		return nil
 	}
@@ -203,14 +213,15 @@ func (r *waitingRun) replaceBySegment(ops []ir.Op, sizes map[*ir.Value]bool) err
 	if err != nil {
 		return err
 	}
-	program.byValue = map[int]bool{}
 	for i, v := range in {
-		if needed[v] || sizes[v] {
-			program.byValue[i] = true
+		if needed[v] || r.sizes[v] {
+			program.keys[i] = byValue
 		}
 	}
-	if !slices.ContainsFunc(ops, func(op ir.Op) bool { return !r.isExact(op) }) {
-		program.trial = newTrial(program, len(ops))
+	if slices.ContainsFunc(ops, func(op ir.Op) bool { return !r.isRepeatable(op) }) {
+		program.padding = r.paddingFor(program.fn)
+	} else {
+		program.trial, program.unfused = newTrial(program, len(ops)), true
 	}
 
 	b := builder.New(nil)
@@ -219,6 +230,7 @@ func (r *waitingRun) replaceBySegment(ops []ir.Op, sizes map[*ir.Value]bool) err
 	segment := builder.Create(b, &segmentOp{Operands: in, program: program}, ir.TypesOf(out)...)
 	for i, result := range segment.Results {
 		out[i].ReplaceAllUsesWith(result)
+		r.sizes[result] = r.sizes[out[i]]
 	}
 	for _, op := range ops {
 		ir.Erase(op)

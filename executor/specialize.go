@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/dialect/quant"
 	"github.com/tfir/tfir/executor/internal/fuse"
@@ -33,20 +35,20 @@ var (
 	splits       = sync.OnceValue(fuse.Splits)
 )
 
-// specialize compiles the function for the shapes of args, and the values of some,
-// which it keeps.
+// specialize compiles the function for what its keys say of args. It keeps those
+// whose values count.
 func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
 	ctx = preempt.Context(ctx)
 	fn, _ := copyFunc(p.fn)
 	b, values := builder.New(nil), make([]*tensor.Tensor, len(args))
 	for i, param := range fn.Args() {
-		if t := param.Type(); t.IsTensor() {
+		if t := param.Type(); t.IsTensor() && p.keys[i] != byType {
 			if err := checkQuantized(args[i], t); err != nil {
 				return nil, fault.Errorf(fault.ErrBadInput, "argument %d %w", i, err)
 			}
 			param.SetType(t.WithDims(args[i].Shape()...))
 		}
-		if p.byValue[i] {
+		if p.keys[i] == byValue {
 			b.SetStart(fn.Body.Entry())
 			values[i] = args[i]
 			param.ReplaceAllUsesWith(builder.Create(b, &mhlo.ConstantOp{Value: ir.Dense(values[i])}, param.Type()).Result)
@@ -61,10 +63,13 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 	if err != nil {
 		return nil, err
 	}
-	for _, arg := range args {
-		plan.params = append(plan.params, ir.TypeOf(arg))
+	plan.params = ir.TypesOf(p.fn.Args())
+	for i, arg := range args {
+		if p.keys[i] != byType {
+			plan.params[i] = ir.TypeOf(arg)
+		}
 	}
-	if len(p.byValue) > 0 {
+	if slices.Contains(p.keys, byValue) {
 		plan.values = values
 	}
 	if !p.assumesNothing {
@@ -105,7 +110,11 @@ func (s settings) passes(fn *ir.FuncOp) rewrite.Pipeline {
 	var passes rewrite.Pipeline
 	if s.lower != nil {
 		passes = append(passes, rewrite.NewPass(s.lower.Name(), func(ctx context.Context, root ir.Op) error {
-			err := s.lower.Run(ctx, root)
+			lower := s.lower.Run
+			if interpreter, ok := s.lower.(Interpreter); ok {
+				lower = interpreter.LowerStatic
+			}
+			err := lower(ctx, root)
 			if left, ok := errors.AsType[*rewrite.ConversionError](err); ok {
 				return s.postpone(ctx, fn, left)
 			}

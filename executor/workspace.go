@@ -17,6 +17,7 @@ type workspace struct {
 	context.Context //nolint:containedctx // it is one
 	threads         kernel.Threads
 	loans           loans.Account
+	profiles        *profiles // or nil
 }
 
 type workspaceKey struct{}
@@ -30,6 +31,15 @@ func (w *workspace) Value(key any) any {
 		return w.threads
 	}
 	return w.Context.Value(key)
+}
+
+// workspaceOf returns nil in a run that has none.
+func workspaceOf(ctx context.Context) *workspace {
+	if w, ok := ctx.(*workspace); ok {
+		return w
+	}
+	w, _ := ctx.Value(workspaceKey{}).(*workspace)
+	return w
 }
 
 // within calls run in a workspace, if the plan has a use for one. What is borrowed from
@@ -54,7 +64,7 @@ var blank ir.Env
 // envOf returns the environment of evaluations in a run.
 func envOf(ctx context.Context) ir.Env {
 	env := *blank.WithContext(ctx)
-	if w, ok := ctx.Value(workspaceKey{}).(*workspace); ok {
+	if w := workspaceOf(ctx); w != nil {
 		env.SetLender(&w.loans)
 	}
 	return env
@@ -70,7 +80,7 @@ func mayKeep(op ir.Op) bool {
 // an opaque one, such as a list, shares what that holds.
 func retireFor(ctx context.Context, values []*tensor.Tensor) {
 	if slices.ContainsFunc(values, func(t *tensor.Tensor) bool { return t.DType() == tensor.Tuple }) {
-		if w, ok := ctx.Value(workspaceKey{}).(*workspace); ok {
+		if w := workspaceOf(ctx); w != nil {
 			w.loans.Retire()
 		}
 	}

@@ -186,7 +186,7 @@ func (t *Type) Static() bool { return t.ranked && !slices.Contains(t.dims, Dynam
 // Len returns the number of elements, or [Dynamic] unless t is [Type.Static]
 // with a count that fits an int.
 func (t *Type) Len() int {
-	if !t.ranked || tensor.Shape(t.dims).Check() != nil {
+	if !t.Static() || tensor.Shape(t.dims).Check() != nil {
 		return Dynamic
 	}
 	return tensor.Shape(t.dims).Len()

@@ -3,6 +3,7 @@ package tf
 import (
 	"fmt"
 
+	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -229,18 +230,9 @@ func Broadcast(a, b *ir.Type) (*ir.Type, error) {
 	if !a.Ranked() || !b.Ranked() {
 		return ir.UnrankedOf(a.Elem()), nil
 	}
-	long, short := a.Dims(), b.Dims()
-	if len(long) < len(short) {
-		long, short = short, long
-	}
-	dims := append(make([]int, 0, 8), long...)
-	for i, d := range short {
-		switch size := &dims[len(long)-len(short)+i]; {
-		case *size == 1, *size == ir.Dynamic && d != 1:
-			*size = d
-		case d != 1 && d != ir.Dynamic && d != *size:
-			return nil, fmt.Errorf("the shapes of %v and %v do not broadcast", a, b)
-		}
+	dims, ok := intlist.Broadcast(a.Dims(), b.Dims())
+	if !ok {
+		return nil, fmt.Errorf("the shapes of %v and %v do not broadcast", a, b)
 	}
 	return a.WithDims(dims...), nil
 }

@@ -120,20 +120,24 @@ func (f *benchFlags) bench(cmd *cobra.Command, path string) error {
 }
 
 // replay returns the mean time of one run on each file's inputs. Unlike a median of
-// like runs, it counts the compiling that new sizes bring.
+// like runs, it counts the compiling that new sizes bring. All are read first, so that
+// no run pays for the garbage of reading.
 func replay(ctx context.Context, model *tfir.Model, files []string) (meanNS float64, err error) {
+	inputs := make([]tfir.Tensors, len(files))
+	for i, file := range files {
+		doing(ctx, "reading %d of %d: %s", i+1, len(files), file)
+		if inputs[i], err = npz.ReadFile(file); err == nil {
+			err = narrowInputs(inputs[i], model.Signature())
+		}
+		if err != nil {
+			return 0, fmt.Errorf("replaying %s: %w", file, err)
+		}
+	}
 	var total time.Duration
 	for i, file := range files {
 		doing(ctx, "replaying %d of %d: %s", i+1, len(files), file)
-		inputs, err := npz.ReadFile(file)
-		if err == nil {
-			err = narrowInputs(inputs, model.Signature())
-		}
 		start := time.Now()
-		if err == nil {
-			_, err = model.Run(ctx, inputs)
-		}
-		if err != nil {
+		if _, err := model.Run(ctx, inputs[i]); err != nil {
 			return 0, fmt.Errorf("replaying %s: %w", file, err)
 		}
 		total += time.Since(start)

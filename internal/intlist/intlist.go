@@ -63,3 +63,21 @@ func WrapAxis(axis, rank int) (int, error) {
 	}
 	return (axis + rank) % rank, nil
 }
+
+// Broadcast returns the dimensions that two shapes repeat to by NumPy's rule, if they do.
+// A negative one is unknown.
+func Broadcast(long, short []int) ([]int, bool) {
+	if len(long) < len(short) {
+		long, short = short, long
+	}
+	dims := append(make([]int, 0, len(long)), long...)
+	for i, d := range short {
+		switch size := &dims[len(long)-len(short)+i]; {
+		case *size == 1, *size < 0 && d != 1:
+			*size = d
+		case d != 1 && d >= 0 && d != *size:
+			return nil, false
+		}
+	}
+	return dims, true
+}

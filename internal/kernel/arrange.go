@@ -54,6 +54,8 @@ func joined(lists ...[]int) []int {
 // filled returns a new tensor whose every element is the one that value has.
 func filled(value *tensor.Tensor, dims ...int) *tensor.Tensor {
 	out := tensor.Zeros(value.DType(), dims...)
-	move(out, window{0, []int{1}}, value, window{0, []int{0}}, []int{out.Len()})
+	if out.Len() > 0 {
+		moveEach(spanOf(out), []int{0}, spanOf(value), []int{0}, []loop{{out.Len(), 1, 0}})
+	}
 	return out
 }

@@ -28,7 +28,7 @@ func (n BatchNorm) runs(x *tensor.Tensor, visit func(feature, from, to int)) {
 func (n BatchNorm) Train(x, scale, offset *tensor.Tensor) (out, mean, variance *tensor.Tensor) {
 	values, count := doubles(x), float64(x.Len())/float64(scale.Len())
 	means, variances := make([]float64, scale.Len()), make([]float64, scale.Len())
-	n.runs(x, func(f, from, to int) { means[f] = foldRow(Sum, means[f], values[from:to]) })
+	n.runs(x, func(f, from, to int) { means[f] = Fold(Sum, means[f], values[from:to]) })
 	for f := range means {
 		means[f] /= count
 	}

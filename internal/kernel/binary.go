@@ -29,14 +29,30 @@ const (
 )
 
 // Binary returns f of each pair of elements of x and y, which have one dtype and shape.
+// Instead y may be a single element.
 func Binary(f BinaryFunc, x, y *tensor.Tensor) *tensor.Tensor {
 	dtype := x.DType()
 	if isNarrowFloat(dtype) {
 		return Convert(Binary(f, widen(x), widen(y)), dtype)
 	}
 	out := zerosLike(x, dtype)
-	binary(f, spanOf(out), spanOf(x), spanOf(y))
+	pairUp(out, x, y, func(out, x, y span) { binary(f, out, x, y) })
 	return out
+}
+
+// pairUp calls f for all of out, x and y or, if y is a single element, for blocks of them.
+func pairUp(out, x, y *tensor.Tensor, f func(out, x, y span)) {
+	const block = 64
+	n := x.Len()
+	if y.Len() == n {
+		f(spanOf(out), spanOf(x), spanOf(y))
+		return
+	}
+	copies := spanOf(filled(y, min(n, max(block, min(n/block, blockLen)))))
+	for at := 0; at < n; at += copies.len {
+		copies.len = min(copies.len, n-at)
+		f(spanOf(out).from(at).first(copies.len), spanOf(x).from(at).first(copies.len), copies)
+	}
 }
 
 // binary is [Binary] for any dtype but the narrow floats.

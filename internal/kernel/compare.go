@@ -16,13 +16,13 @@ const (
 )
 
 // Compare reports for each pair of elements whether the relation holds. NaN is
-// unordered, and complex numbers are ordered by real, then imaginary, part.
+// unordered, and complex numbers are ordered by real, then imaginary, part. y may be a single element.
 func Compare(r Relation, x, y *tensor.Tensor) *tensor.Tensor {
 	if x.DType() == tensor.C64 {
 		x, y = Convert(x, tensor.C128), Convert(y, tensor.C128)
 	}
 	out := zerosLike(x, tensor.Bool)
-	compare(r, Words[bool](out), spanOf(widen(x)), spanOf(widen(y)))
+	pairUp(out, widen(x), widen(y), func(out, x, y span) { compare(r, words[bool](out), x, y) })
 	return out
 }
 

@@ -50,7 +50,7 @@ func reducing[T realSum](m Monoid, outer, n, inner int) Routine {
 		spare := carve[T](&scratch, spareLen)
 		for point := first; point < first+count; point++ {
 			if inner == 1 {
-				out[point] = foldRow(m, init, x[point*n:][:n])
+				out[point] = Fold(m, init, x[point*n:][:n])
 				continue
 			}
 			row, left := point/across, point%across*width
@@ -69,10 +69,11 @@ const longestRun = 128
 // halvings returns how deep the halving of a sum of n values can go.
 func halvings(n int) int { return bits.Len(uint(n / longestRun)) }
 
-func foldRow[T realSum](m Monoid, acc T, x []T) T {
+// Fold combines acc with all of x.
+func Fold[T realSum](m Monoid, acc T, x []T) T {
 	switch half := len(x) / 2; {
 	case m == Sum && len(x) > longestRun:
-		return foldRow(m, acc, x[:half]) + foldRow(m, x[half], x[half+1:])
+		return Fold(m, acc, x[:half]) + Fold(m, x[half], x[half+1:])
 	case m == Sum:
 		for ; len(x) >= 8; x = x[8:] { // a tree, so that few additions wait for the last
 			acc += ((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7]))

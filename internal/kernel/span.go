@@ -29,8 +29,10 @@ func spanOf(t *tensor.Tensor) span {
 
 func (s span) bytes() []byte { return sliceAt[byte](s.data, s.len*s.dtype.Size()) }
 
-// from returns the elements of a plain dtype from the ith on, of which there is at least one.
+// from returns the elements from the ith on, of which there is at least one.
 func (s span) from(i int) span { return span{unsafe.Add(s.data, i*s.dtype.Size()), s.len - i, s.dtype} }
+
+func (s span) first(n int) span { return span{s.data, n, s.dtype} }
 
 // words returns the elements of s as any type of their size.
 func words[T any](s span) []T { return sliceAt[T](s.data, s.len) }

@@ -14,6 +14,9 @@ func Transpose(x *tensor.Tensor, permutation []int) *tensor.Tensor {
 // Broadcast returns x repeated to the given dimensions, with its dimension i in
 // place placement[i].
 func Broadcast(x *tensor.Tensor, dims, placement []int) *tensor.Tensor {
+	if x.Len() == 1 {
+		return filled(x, dims...)
+	}
 	strides := make([]int, len(dims))
 	for i, stride := range x.Shape().Strides() {
 		if x.Shape()[i] != 1 {
@@ -39,7 +42,7 @@ func read(x *tensor.Tensor, w window, dims []int) *tensor.Tensor {
 // move copies between windows of the given dimensions.
 func move(dst *tensor.Tensor, to window, src *tensor.Tensor, from window, dims []int) {
 	if tensor.Shape(dims).Len() > 0 {
-		moveEach(spanOf(dst), []int{to.offset}, spanOf(src), []int{from.offset}, coalesce(dims, to.strides, from.strides))
+		moveEach(spanOf(dst), []int{to.offset}, spanOf(src), []int{from.offset}, coalesceIn(make([]loop, 4), dims, to.strides, from.strides))
 	}
 }
 
@@ -82,7 +85,11 @@ type loop struct{ n, to, from int }
 // coalesce returns at least one loop, merging dimensions that run on without a
 // gap on both sides so that the innermost loop is as long as can be.
 func coalesce(dims, to, from []int) []loop {
-	loops := []loop{{1, 1, 1}}
+	return coalesceIn(nil, dims, to, from)
+}
+
+func coalesceIn(room []loop, dims, to, from []int) []loop {
+	loops := append(room[:0], loop{1, 1, 1})
 	for i, n := range dims {
 		switch last := &loops[len(loops)-1]; {
 		case n == 1:

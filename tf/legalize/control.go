@@ -132,10 +132,11 @@ func variantArithmetic() []rewrite.Pattern {
 // regionLowering returns the pattern that lowers branches and loops with regions.
 //
 // If it waits, it declines them until all that they use has a static shape, so that an
-// executor brings them back for their types and lists to be settled.
+// executor brings them back for their types and lists to be settled. It does not for
+// those that [servesAllShapes].
 func regionLowering(waits bool) rewrite.Pattern {
 	return rewrite.For("legalize-regions", func(op ir.Op, rw *rewrite.Rewriter) error {
-		if waits && (ir.HasDynamicInputs(op) || awaitsList(op) || tf.HasControlRegions(op.ParentOp())) {
+		if waits && (tf.HasControlRegions(op.ParentOp()) || (ir.HasDynamicInputs(op) || awaitsList(op)) && !servesAllShapes(op)) {
 			return rw.Skip("the shapes of the values that it uses are not known")
 		}
 		if _, err := op.(ir.Inferrer).Infer(); err != nil {

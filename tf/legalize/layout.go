@@ -50,27 +50,27 @@ func reshapeTo(op *tf.ReshapeOp, rw *rewrite.Rewriter) error {
 }
 
 func squeeze(op *tf.SqueezeOp, rw *rewrite.Rewriter) error {
-	dims, err := squeezedDims(op.Input.Type(), op.SqueezeDims)
+	dims, err := squeezedDims(op.Input.Type().Dims(), op.SqueezeDims)
 	if err != nil {
 		return err
 	}
 	return rw.Replace(op, reshape(rw.Builder, op.Input, dims...))
 }
 
-// squeezedDims returns the dimensions of t without the named ones or, if none is, without any 1.
-func squeezedDims(t *ir.Type, named []int) ([]int, error) {
+// squeezedDims returns a shape without the named ones or, if none is, without any 1.
+func squeezedDims(shape, named []int) ([]int, error) {
 	var axes []int
 	for _, n := range named {
-		axis, err := intlist.WrapAxis(n, t.Rank())
+		axis, err := intlist.WrapAxis(n, len(shape))
 		if err != nil {
 			return nil, err
 		}
-		if t.Dim(axis) != 1 {
-			return nil, fmt.Errorf("dimension %d of %v must be 1", axis, t)
+		if shape[axis] != 1 {
+			return nil, fmt.Errorf("dimension %d of the shape %v must be 1", axis, shape)
 		}
 		axes = append(axes, axis)
 	}
-	dims := intlist.Pick(t.Dims(), otherAxes(t.Rank(), axes...))
+	dims := intlist.Pick(shape, otherAxes(len(shape), axes...))
 	if len(axes) == 0 {
 		dims = slices.DeleteFunc(dims, func(d int) bool { return d == 1 })
 	}
@@ -146,8 +146,16 @@ func tile(op *tf.TileOp, rw *rewrite.Rewriter) error {
 	if err := tensor.Shape(append(slices.Clip(multiples), t.Dims()...)).Check(); err != nil {
 		return fmt.Errorf("%v cannot be repeated %v times", t, multiples)
 	}
-	var apart, axes, merged []int
-	for i, d := range t.Dims() {
+	apart, axes, merged := tiling(t.Dims(), multiples)
+	return rw.Replace(op, reshape(b, spread(b, op.Input, apart, axes...), merged...))
+}
+
+// tiling returns a tile as a broadcast to the axes of the dimensions apart, and a reshape to merged.
+func tiling(shape, multiples []int) (apart, axes, merged []int) {
+	rank := len(shape)
+	room := make([]int, 4*rank)
+	apart, axes, merged = room[:0:2*rank], room[2*rank:2*rank:3*rank], room[3*rank:3*rank]
+	for i, d := range shape {
 		merged = append(merged, d*multiples[i])
 		if d == 1 || multiples[i] == 1 {
 			apart = append(apart, merged[i])
@@ -156,7 +164,7 @@ func tile(op *tf.TileOp, rw *rewrite.Rewriter) error {
 		}
 		axes = append(axes, len(apart)-1)
 	}
-	return rw.Replace(op, reshape(b, spread(b, op.Input, apart, axes...), merged...))
+	return apart, axes, merged
 }
 
 func reverseV2(op *tf.ReverseV2Op, rw *rewrite.Rewriter) error {

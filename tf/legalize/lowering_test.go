@@ -29,24 +29,31 @@ func literals(t *testing.T, text string) (all []*tensor.Tensor) {
 	return all
 }
 
-// apply lowers and runs an op that is written as in "Sum {keep_dims = true}". Its
-// operands are constants, but for the first if that is given a type as arg.
-func apply(t *testing.T, op string, arg *ir.Type, in []*tensor.Tensor, results ...*ir.Type) ([]*tensor.Tensor, error) {
+// opOn returns an op that is written as in "Sum {keep_dims = true}".
+func opOn(t *testing.T, op string, operands []*ir.Value, results ...*ir.Type) ir.Op {
 	t.Helper()
 	name, attrs, _ := strings.Cut(op, " ")
 	dict, err := ir.ParseAttr(cmp.Or(attrs, "{}"))
 	require.NoError(t, err)
-	state := &ir.State{Name: "tf." + name, Loc: &ir.NameLoc{Name: "layer/node"}, Attrs: dict.(ir.DictAttr), ResultTypes: results}
-	b := builder.NewFunc("main")
-	if arg != nil {
-		state.Operands = []*ir.Value{b.Arg(arg)}
-	}
-	args := in[:len(state.Operands)]
-	for _, c := range in[len(args):] {
-		state.Operands = append(state.Operands, builder.Create(b, &tf.ConstOp{Value: ir.Dense(c)}).Output)
-	}
-	node, err := ir.NewOp(state)
+	node, err := ir.NewOp(&ir.State{Name: "tf." + name, Loc: &ir.NameLoc{Name: "layer/node"}, Operands: operands, Attrs: dict.(ir.DictAttr), ResultTypes: results})
 	require.NoError(t, err)
+	return node
+}
+
+// apply lowers and runs an op as [opOn] reads it. Its operands are constants, but for the
+// first if that is given a type as arg.
+func apply(t *testing.T, op string, arg *ir.Type, in []*tensor.Tensor, results ...*ir.Type) ([]*tensor.Tensor, error) {
+	t.Helper()
+	b := builder.NewFunc("main")
+	var operands []*ir.Value
+	if arg != nil {
+		operands = []*ir.Value{b.Arg(arg)}
+	}
+	args := in[:len(operands)]
+	for _, c := range in[len(args):] {
+		operands = append(operands, builder.Create(b, &tf.ConstOp{Value: ir.Dense(c)}).Output)
+	}
+	node := opOn(t, op, operands, results...)
 	b.Insert(node)
 	fn, err := b.Finish(node.AllResults()...)
 	if err != nil {

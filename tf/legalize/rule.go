@@ -53,6 +53,9 @@ func await(op ir.Op, rw *rewrite.Rewriter, n need, constants []string) error {
 	if n == anyType {
 		return nil
 	}
+	if n == ranked && lowersLater(op, rw) {
+		n = static
+	}
 	for i := 0; len(constants) > 0 && i < op.NumOperands(); i++ {
 		if v := op.OperandAt(i); !isConstant(v) && slices.Contains(constants, operandName(op, i)) {
 			rw.Await(v)

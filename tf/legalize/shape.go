@@ -52,6 +52,9 @@ func shape[T ir.Op](op T, rw *rewrite.Rewriter) error {
 	if slices.ContainsFunc(values, func(x *ir.Value) bool { return !x.Type().Ranked() }) {
 		return rw.Skip("the rank of an input is not known")
 	}
+	if lowersLater(op, rw) {
+		return rw.Skip("the shape of an input is not known")
+	}
 	for i, x := range values {
 		if t := x.Type(); t.Static() {
 			values[i] = measurement(b, op.ResultAt(i), t.Dims(), t.Rank())
@@ -67,6 +70,8 @@ func size(op *tf.SizeOp, rw *rewrite.Rewriter) error {
 	switch {
 	case !t.Ranked():
 		return rw.Skip("the rank of the input is not known")
+	case lowersLater(op, rw):
+		return rw.Skip("the shape of the input is not known")
 	case t.Len() == ir.Dynamic:
 		return rw.Replace(op, mhlo.ReduceProduct(b, mhlo.Convert(b, mhlo.ShapeOf(b, op.Input), op.Output.Type().DType()), 0))
 	}

@@ -7,52 +7,141 @@ import (
 	"github.com/tfir/tfir/tf"
 )
 
-// Shortcut serves the commonest ops whose lowering needs every dimension. It works out their
-// shapes as the lowering does, and leaves it to that to explain bad operands.
-func (execution) Shortcut(op ir.Op, in []*tensor.Tensor) *tensor.Tensor {
-	var dims []int
-	var err error
-	var x *tensor.Tensor
+// Shortcut serves the ops that preprocessing is mostly made of, for which lowering at each
+// new size would cost a hundred times their work. Each takes only the usual operands, and
+// leaves it to the lowering to serve the others or to explain them.
+func (execution) Shortcut(env *ir.Env, op ir.Op, in []*tensor.Tensor) *tensor.Tensor {
 	switch op := op.(type) {
 	case *tf.ShapeOp:
-		return shapeOf(in[0], op.Output.Type().DType())
+		return sizesAs(op.Output, in[0].Shape(), in[0].Rank())
+	case *tf.SizeOp:
+		return sizesAs(op.Output, []int{in[0].Len()})
 	case *tf.ReshapeOp:
-		if x = in[0]; !areIndexVectors(in[1:], in[1].Len()) {
-			return nil
-		}
-		dims = reshapedDims(x.Shape(), in[1].Ints())
+		return reshaped(in[0], in[1])
 	case *tf.SqueezeOp:
-		x = in[0]
-		dims, err = squeezedDims(ir.TypeOf(x), op.SqueezeDims)
+		return squeezed(in[0], op.SqueezeDims)
+	case *tf.ExpandDimsOp:
+		return expanded(in[0], in[1])
+	case *tf.SliceOp:
+		return blockOf(in[0], in[1], in[2])
 	case *tf.StridedSliceOp:
-		if !areIndexVectors(in[1:], in[1].Len()) {
-			return nil
+		return strided(in[0], in[1:], op.SliceMasks)
+	case *tf.PackOp:
+		return packed(env, in, op.Axis)
+	case *tf.ConcatV2Op:
+		return concatenated(env, in[:len(in)-1], in[len(in)-1])
+	case *tf.TileOp:
+		return tiled(in[0], in[1])
+	case *tf.FillOp:
+		return filled(in[0], in[1])
+	case *tf.ZerosLikeOp:
+		return tensor.Zeros(in[0].DType(), in[0].Shape()...)
+	case *tf.GatherOp:
+		return gathered(env, in[0], in[1])
+	case *tf.GatherV2Op:
+		if axis, ok := axisOf(in[2], in[0].Rank()); ok && axis == 0 && op.BatchDims == 0 {
+			return gathered(env, in[0], in[1])
 		}
-		s, err := readStrides(ir.TypeOf(in[0]), in[1].Ints(), in[2].Ints(), in[3].Ints(), op.SliceMasks)
-		if err != nil || len(s.reversed) > 0 {
-			return nil
+	case *tf.GatherNdOp:
+		return gatheredNd(env, in[0], in[1])
+	case *tf.SelectOp:
+		return selectedRows(in[0], in[1], in[2])
+	case *tf.SelectV2Op:
+		return selected(in[0], in[1], in[2])
+	case *tf.CastOp:
+		if to := op.Y.Type().DType(); !op.Truncate && (isUsual(to) || to == tensor.Bool) && (isUsual(in[0].DType()) || in[0].DType() == tensor.Bool) {
+			return kernel.Convert(in[0], to)
 		}
-		x, dims = kernel.SliceOrShare(in[0], s.starts, s.strides, s.counts()), s.dims
+	case *tf.EqualOp:
+		return compared(kernel.Equal, in)
+	case *tf.NotEqualOp:
+		return compared(kernel.NotEqual, in)
+	case *tf.LessOp:
+		return compared(kernel.Less, in)
+	case *tf.LessEqualOp:
+		return compared(kernel.LessOrEqual, in)
+	case *tf.GreaterOp:
+		return compared(kernel.Greater, in)
+	case *tf.GreaterEqualOp:
+		return compared(kernel.GreaterOrEqual, in)
+	case *tf.AddOp, *tf.AddV2Op:
+		return combined(kernel.Add, isUsual, in[0], in[1])
+	case *tf.BiasAddOp:
+		if x, bias := in[0], in[1]; op.DataFormat == "NHWC" && x.Rank() > 1 && bias.Shape().Equal(x.Shape()[x.Rank()-1:]) {
+			return combined(kernel.Add, isUsual, x, bias)
+		}
+	case *tf.AddNOp:
+		return summed(in)
+	case *tf.SubOp:
+		return combined(kernel.Subtract, isUsual, in[0], in[1])
+	case *tf.MulOp:
+		return combined(kernel.Multiply, isUsual, in[0], in[1])
+	case *tf.RealDivOp:
+		return combined(kernel.Divide, isUsualFloat, in[0], in[1])
+	case *tf.MaximumOp:
+		return combined(kernel.Maximum, isUsual, in[0], in[1])
+	case *tf.MinimumOp:
+		return combined(kernel.Minimum, isUsual, in[0], in[1])
+	case *tf.LogicalAndOp:
+		return combined(kernel.And, isBool, in[0], in[1])
+	case *tf.LogicalOrOp:
+		return combined(kernel.Or, isBool, in[0], in[1])
+	case *tf.SumOp:
+		return reduced(kernel.Sum, in[0], in[1], op.KeepDims)
+	case *tf.ProdOp:
+		return reduced(kernel.Product, in[0], in[1], op.KeepDims)
+	case *tf.MaxOp:
+		return reduced(kernel.Greatest, in[0], in[1], op.KeepDims)
+	case *tf.CumsumOp:
+		return runningSums(in[0], in[1], &op.Scan)
+	case *tf.RangeOp:
+		return counted(in[0], in[1], in[2])
+	case *tf.BincountOp:
+		return binCounts(in[0], in[1], in[2])
+	case *tf.UpperBoundOp:
+		return upperBounds(in[0], in[1], op.ResultAt(0).Type().DType())
+	case *tf.ArgMaxOp:
+		return firstMaxima(in[0], in[1], op.Output.Type().DType())
 	}
-	if x == nil || err != nil {
-		return nil
-	}
-	x, _ = x.Reshape(dims...)
-	return x
+	return nil
 }
 
-func shapeOf(x *tensor.Tensor, dtype tensor.DType) *tensor.Tensor {
-	if !holdsSizes(dtype, x.Shape()) {
-		return nil
+func isBool(dtype tensor.DType) bool       { return dtype == tensor.Bool }
+func isIndexType(dtype tensor.DType) bool  { return dtype == tensor.I32 || dtype == tensor.I64 }
+func isUsualFloat(dtype tensor.DType) bool { return dtype == tensor.F32 || dtype == tensor.F64 }
+func isUsual(dtype tensor.DType) bool      { return isIndexType(dtype) || isUsualFloat(dtype) }
+
+// isModest reports whether a result of the dimensions may be made without asking for memory.
+func isModest(dims tensor.Shape) bool { return dims.Check() == nil && dims.Len() <= 1<<20 }
+
+// usualRank is room for a list of dimensions that then needs no allocation.
+type usualRank [8]int
+
+// list returns the elements of a vector of indices.
+func (room *usualRank) list(vector *tensor.Tensor) ([]int, bool) {
+	if !isIndexType(vector.DType()) || vector.Rank() != 1 {
+		return nil, false
 	}
-	return tensor.FromInts(dtype, x.Shape(), x.Rank())
+	list := room[:0]
+	for i := range vector.Len() {
+		list = append(list, int(vector.IntAt(i)))
+	}
+	return list, true
 }
 
-func areIndexVectors(vectors []*tensor.Tensor, n int) bool {
-	for _, v := range vectors {
-		if !v.DType().IsSigned() || v.Rank() != 1 || v.Len() != n {
-			return false
-		}
+// indexOf returns the only element of a tensor of indices.
+func indexOf(t *tensor.Tensor) (int, bool) {
+	if !isIndexType(t.DType()) || t.Len() != 1 {
+		return 0, false
 	}
-	return true
+	return int(t.IntAt(0)), true
+}
+
+// axisOf is [axisIn] for a tensor.
+func axisOf(t *tensor.Tensor, rank int) (int, bool) {
+	axis, ok := indexOf(t)
+	if !ok || axis < -rank || axis >= rank {
+		return 0, false
+	}
+	return (axis + rank) % rank, true
 }

@@ -41,16 +41,27 @@ func sliceBlock(op *tf.SliceOp, rw *rewrite.Rewriter) error {
 	if err != nil {
 		return err
 	}
-	limits := slices.Clone(t.Dims())
-	for i, size := range sizes {
-		if starts[i] < 0 || size < -1 || max(size, 0) > limits[i]-starts[i] {
-			return fmt.Errorf("a block of size %v at %v does not fit in %v", sizes, starts, t)
-		}
-		if size != -1 {
-			limits[i] = starts[i] + size
-		}
+	limits := slices.Clone(sizes)
+	if !completeBlock(t.Dims(), starts, limits) {
+		return fmt.Errorf("a block of size %v at %v does not fit in %v", sizes, starts, t)
+	}
+	for i := range limits {
+		limits[i] += starts[i]
 	}
 	return rw.Replace(op, slice(rw.Builder, op.Input, starts, limits, nil))
+}
+
+// completeBlock replaces each -1 among sizes by all that is left, and reports whether the block fits.
+func completeBlock(shape, starts, sizes []int) bool {
+	for i, size := range sizes {
+		if starts[i] < 0 || size < -1 || max(size, 0) > shape[i]-starts[i] {
+			return false
+		}
+		if size == -1 {
+			sizes[i] = shape[i] - starts[i]
+		}
+	}
+	return true
 }
 
 // movingBlock lowers a slice whose start is known only when it runs.
@@ -99,7 +110,7 @@ func selectionOf(op ir.Op, t *ir.Type, masks tf.SliceMasks) (*selection, error) 
 			return nil, err
 		}
 	}
-	return readStrides(t, bounds[0], bounds[1], bounds[2], masks)
+	return readStrides(t.Dims(), bounds[0], bounds[1], bounds[2], masks)
 }
 
 func stridedSlice(op *tf.StridedSliceOp, rw *rewrite.Rewriter) error {
@@ -130,15 +141,14 @@ func movingIndex(op *tf.StridedSliceOp, rw *rewrite.Rewriter) error {
 		return fmt.Errorf("begin must be a vector of %d integers, but is %v", len(strides), begin)
 	}
 	zeros := make([]int, len(strides))
-	s, err := readStrides(t, zeros, zeros, strides, op.SliceMasks)
+	s, err := readStrides(t.Dims(), zeros, zeros, strides, op.SliceMasks)
 	if err != nil {
 		return err
 	}
 	begin, starts, sizes := elementsOf(b, op.Begin), make([]*ir.Value, t.Rank()), slices.Clone(t.Dims())
 	for axis, size := range t.Dims() {
-		entry, indexed := s.indexed[axis]
-		if starts[axis] = scalarLike(b, op.Begin, 0); indexed {
-			index := begin[entry]
+		if starts[axis] = scalarLike(b, op.Begin, 0); s.indexedBy[axis] > 0 {
+			index := begin[s.indexedBy[axis]-1]
 			starts[axis], sizes[axis] = whereNegative(b, index, plus(b, index, float64(size)), index), 1
 			checkRange(b, starts[axis], fmt.Sprintf("the index for dimension %d", axis), size)
 		}

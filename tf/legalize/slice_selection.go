@@ -11,29 +11,24 @@ import (
 
 // selection is a strided slice as a forward slice, a reversal and a reshape.
 type selection struct {
-	starts, limits, strides []int
+	starts, counts, strides []int
 	reversed                []int
 	dims                    []int
-	indexed                 map[int]int // for each axis that is dropped, its entry in begin
+	indexedBy               []int // for each axis: if it is dropped, its entry in begin, counted from 1
 }
 
 // from returns the selected part of x.
 func (s *selection) from(b *builder.Builder, x *ir.Value) *ir.Value {
-	return reshape(b, reverse(b, slice(b, x, s.starts, s.limits, s.strides), s.reversed...), s.dims...)
-}
-
-// counts returns the dimensions of the forward slice.
-func (s *selection) counts() []int {
-	counts := make([]int, len(s.starts))
-	for i := range counts {
-		counts[i] = ceilDiv(s.limits[i]-s.starts[i], s.strides[i])
+	limits := make([]int, len(s.starts))
+	for i, start := range s.starts {
+		limits[i] = start + (s.counts[i]-1)*s.strides[i] + 1
 	}
-	return counts
+	return reshape(b, reverse(b, slice(b, x, s.starts, limits, s.strides), s.reversed...), s.dims...)
 }
 
 // forward undoes the reshape and the reversal.
 func (s *selection) forward(b *builder.Builder, x *ir.Value) *ir.Value {
-	return reverse(b, reshape(b, x, s.counts()...), s.reversed...)
+	return reverse(b, reshape(b, x, s.counts...), s.reversed...)
 }
 
 // take selects count elements of the next dimension, a stride apart from first on.
@@ -47,18 +42,18 @@ func (s *selection) take(first, count, stride int) {
 		s.reversed = append(s.reversed, len(s.starts))
 		first, stride = first+(count-1)*stride, -stride
 	}
-	s.starts, s.limits, s.strides = append(s.starts, first), append(s.limits, first+(count-1)*stride+1), append(s.strides, stride)
+	s.starts, s.counts, s.strides = append(s.starts, first), append(s.counts, count), append(s.strides, stride)
 }
 
-// takeAll selects all of t's dimensions that are left, up to the axis end.
-func (s *selection) takeAll(t *ir.Type, end int) {
-	for _, size := range t.Dims()[len(s.starts):end] {
+// takeAll selects all of the dimensions that are left, up to the axis end.
+func (s *selection) takeAll(shape []int, end int) {
+	for _, size := range shape[len(s.starts):end] {
 		s.take(0, size, 1)
 		s.dims = append(s.dims, size)
 	}
 }
 
-func readStrides(t *ir.Type, begin, end, strides []int, masks tf.SliceMasks) (*selection, error) {
+func readStrides(shape, begin, end, strides []int, masks tf.SliceMasks) (*selection, error) {
 	if masks.EllipsisMask&(masks.EllipsisMask-1) != 0 {
 		return nil, errors.New("there can be only one ellipsis")
 	}
@@ -66,32 +61,36 @@ func readStrides(t *ir.Type, begin, end, strides []int, masks tf.SliceMasks) (*s
 	for i := range begin {
 		named += ^(masks.EllipsisMask | masks.NewAxisMask) >> i & 1
 	}
-	if named > t.Rank() {
-		return nil, fmt.Errorf("%d indices are too many for %v", named, t)
+	rank := len(shape)
+	if named > rank {
+		return nil, fmt.Errorf("%d indices are too many for the shape %v", named, shape)
 	}
-	s := &selection{indexed: map[int]int{}}
+	room := make([]int, 5*rank)
+	part := func(i int) []int { return room[i*rank : i*rank : (i+1)*rank] }
+	s := &selection{starts: part(0), counts: part(1), strides: part(2), dims: part(3), indexedBy: room[4*rank:]}
 	for i, stride := range strides {
 		in := func(mask int) bool { return mask>>i&1 != 0 }
-		switch size := t.Dim(len(s.starts)); {
+		switch axis := len(s.starts); {
 		case in(masks.EllipsisMask):
-			s.takeAll(t, len(s.starts)+t.Rank()-named)
+			s.takeAll(shape, axis+rank-named)
 		case in(masks.NewAxisMask):
 			s.dims = append(s.dims, 1)
 		case stride == 0, stride < 0 && in(masks.ShrinkAxisMask):
 			return nil, fmt.Errorf("stride %d cannot be %d", i, stride)
 		case in(masks.ShrinkAxisMask):
+			size := shape[axis]
 			if begin[i] < -size || begin[i] >= size {
-				return nil, fmt.Errorf("index %d is out of range for dimension %d of %v", begin[i], len(s.starts), t)
+				return nil, fmt.Errorf("index %d is out of range for dimension %d of the shape %v", begin[i], axis, shape)
 			}
-			s.indexed[len(s.starts)] = i
+			s.indexedBy[axis] = i + 1
 			s.take((begin[i]+size)%size, 1, 1)
 		default:
-			first, count := clampRange(size, begin[i], end[i], stride, in(masks.BeginMask), in(masks.EndMask))
+			first, count := clampRange(shape[axis], begin[i], end[i], stride, in(masks.BeginMask), in(masks.EndMask))
 			s.take(first, count, stride)
 			s.dims = append(s.dims, count)
 		}
 	}
-	s.takeAll(t, t.Rank())
+	s.takeAll(shape, rank)
 	return s, nil
 }
 

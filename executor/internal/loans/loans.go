@@ -47,7 +47,7 @@ func (a *Account) take(from shelf) *tensor.Tensor {
 		return nil
 	}
 	if a.stock == nil {
-		a.stock = stocks.Get().(*stock)
+		a.stock = spares.take()
 	}
 	return a.stock.take(from)
 }
@@ -76,20 +76,16 @@ func (a *Account) Close() {
 	for start := range a.stock.lent {
 		a.stock.putBack(start)
 	}
-	stocks.Put(a.stock)
+	spares.put(a.stock)
 	a.stock = nil
 }
 
-// stock is vectors that are lent to one run at a time. An idle one goes with the next collections.
+// stock is vectors that are lent to one run at a time.
 type stock struct {
 	idle                 map[shelf][]*tensor.Tensor
 	lent                 map[*byte]*tensor.Tensor // by where their elements start
 	idleBytes, lentBytes int
 }
-
-var stocks = sync.Pool{New: func() any {
-	return &stock{idle: map[shelf][]*tensor.Tensor{}, lent: map[*byte]*tensor.Tensor{}}
-}}
 
 // shelf is a kind of vector.
 type shelf struct {

@@ -18,6 +18,7 @@ type Target struct {
 	HasLongs  bool // whether long lanes have MulInt, MaxInt, MinInt, ShiftRight, ToFloat and ToInt
 	Long      bool // whether lanes have 64 bits; see [Target.WithLongLanes]
 	Threads   int  // how many may share a kernel
+	Unfused   bool // whether each multiplication and addition is rounded by itself
 	Resident  bool // whether all the program's constants fit one core's cache
 }
 

@@ -132,7 +132,7 @@ func (v *vector) compute(e *nest.Expr) loop.Value {
 var withProduct = map[*nest.Func][2]loop.Op{nest.Add: {loop.MulAdd, loop.MulAdd}, nest.Sub: {loop.MulSub, loop.SubMul}}
 
 func (v *vector) apply(e *nest.Expr) loop.Value {
-	if fused, ok := withProduct[e.Func]; ok && !v.Target.Long { // f64 is chosen for its digits, which then are those of Eval
+	if fused, ok := withProduct[e.Func]; ok && !v.Target.Unfused && !v.Target.Long { // f64 is chosen for its digits, which then are those of Eval
 		for i, arg := range e.Args {
 			if isLoneProduct(arg) && arg.Axes == e.Axes {
 				return v.Op(fused[i], v.value(arg.Args[0]), v.value(arg.Args[1]), v.value(e.Args[1-i]))

@@ -102,9 +102,28 @@ func (t Tensor) byRow() (order, splits []int64, err error) {
 	return order, splits, nil
 }
 
+// fillsRowsInOrder reports whether t's values are ordered by row, and each row has one.
+func (t Tensor) fillsRowsInOrder() bool {
+	row, rank := int64(-1), len(t.Shape)
+	for at := 0; rank > 0 && at < len(t.Indices); at += rank {
+		if next := t.Indices[at]; next < max(row, 0) || next > row+1 {
+			return false
+		}
+		row = t.Indices[at]
+	}
+	return rank > 0 && row+1 == int64(t.Shape[0])
+}
+
 // FillEmptyRows returns t ordered by row, with fill at the start of each row that had no
 // value. It also returns which rows those were, and where each of t's values went.
 func (t Tensor) FillEmptyRows(fill *tensor.Tensor) (filled Tensor, empty []bool, places []int64, err error) {
+	if t.fillsRowsInOrder() {
+		places = make([]int64, t.Values.Len())
+		for i := range places {
+			places[i] = int64(i)
+		}
+		return t, make([]bool, t.Shape[0]), places, nil
+	}
 	order, splits, err := t.byRow()
 	if err != nil {
 		return Tensor{}, nil, nil, err

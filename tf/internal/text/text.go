@@ -117,8 +117,9 @@ type Splitter func(parts []string, s string) []string
 
 // SplitAll returns the parts of all the strings, and the splits that tell those of each apart.
 func SplitAll(all []string, split Splitter) (parts []string, splits []int64) {
-	const sampled = 32
-	splits, parts = make([]int64, len(all)+1), make([]string, 0, 4*min(len(all), sampled))
+	const sampled, usualPartLen, mostGuessed = 32, 5, 1 << 16
+	guess := min(len(all), sampled) + totalLength(all[:min(len(all), sampled)])/usualPartLen
+	splits, parts = make([]int64, len(all)+1), make([]string, 0, min(guess, mostGuessed))
 	for i, s := range all {
 		if i == sampled { // growing in small steps would copy the parts many times
 			parts = slices.Grow(parts, min(len(parts)*(len(all)/i), totalLength(all)))
@@ -239,6 +240,7 @@ func (g NGrams) appendRuns(grams, row []string, width, pad int) []string {
 		return grams
 	}
 	var joined strings.Builder
+	joined.Grow(totalLength(row) + n*len(g.Separator))
 	starts := make([]int, n+1)
 	for i := range n {
 		switch {
