@@ -1,6 +1,8 @@
 package tfir
 
 import (
+	"context"
+
 	"github.com/tfir/tfir/executor"
 	"github.com/tfir/tfir/tf/load"
 )
@@ -9,6 +11,7 @@ import (
 type Option func(*settings)
 
 type settings struct {
+	ctx       context.Context //nolint:containedctx // for the initializer, which runs after Import has returned
 	signature string
 	load      load.Options
 	executor  executor.Options
@@ -43,3 +46,7 @@ func WithPortable(portable bool) Option { return func(s *settings) { s.executor.
 func WithMaxMemory(bytes int64) Option {
 	return func(s *settings) { s.load.MaxMemory, s.executor.MaxMemory = bytes, bytes }
 }
+
+// WithContext lets ctx end the model's initializer, which [Load] or [Source.Compile] runs.
+// By default one that takes more than a minute is an [ErrLimit]. Runs have contexts of their own.
+func WithContext(ctx context.Context) Option { return func(s *settings) { s.ctx = ctx } }

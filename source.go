@@ -3,9 +3,11 @@ package tfir
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"sync"
+	"time"
 
 	"golang.org/x/exp/slices"
 
@@ -148,15 +150,27 @@ func (s *Source) compile(fn *ir.FuncOp, signature Signature, vault *executor.Vau
 	return &Model{signature: signature, program: program, store: s.store, access: tf.AccessOf(fn)}, err
 }
 
+// initializerTime ends an initializer that loops forever, if the caller gave no context.
+var initializerTime = time.Minute
+
 // initialize fills the store.
 func (s *Source) initialize() error {
 	fn, ok := s.module.Func(s.initializer)
 	if !ok {
 		return nil
 	}
+	ctx := s.settings.ctx
+	if ctx == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.Background(), initializerTime)
+		defer cancel()
+	}
 	model, err := s.compile(fn, Signature{}, nil)
 	if err == nil {
-		_, err = model.Run(context.Background(), nil)
+		_, err = model.Run(ctx, nil)
+	}
+	if s.settings.ctx == nil && errors.Is(err, context.DeadlineExceeded) {
+		err = fault.Errorf(ErrLimit, "it takes more than %v, the limit for a load without WithContext", initializerTime)
 	}
 	if err != nil {
 		return fmt.Errorf("initializing the model: %w", err)

@@ -22,9 +22,6 @@ type Process struct {
 // or for one that has returned.
 var ErrDeadlock = fabric.ErrDeadlock
 
-// maxProcesses bounds a grid, as each process is a goroutine.
-const maxProcesses = 1 << 16
-
 // RunGrid calls run for every process of the grid at once, and returns the results
 // by [Process.ID]. Programs that run under the context which it is given, one at a
 // time, take part as that process. Any other program is alone in a grid of one.
@@ -32,8 +29,8 @@ const maxProcesses = 1 << 16
 // The first error or panic, a deadlock or the end of ctx cancels every process and
 // is the error. RunGrid returns only when they all have.
 func RunGrid[T any](ctx context.Context, grid Grid, run func(ctx context.Context, p Process) (T, error)) ([]T, error) {
-	if min(grid.Replicas, grid.Partitions) < 0 || max(grid.Replicas, 1) > maxProcesses/max(grid.Partitions, 1) {
-		return nil, fmt.Errorf("a grid of %d replicas by %d partitions must have from 1 to %d processes", grid.Replicas, grid.Partitions, maxProcesses)
+	if min(grid.Replicas, grid.Partitions) < 0 || max(grid.Replicas, 1) > fabric.MaxProcesses/max(grid.Partitions, 1) {
+		return nil, fmt.Errorf("a grid of %d replicas by %d partitions must have from 1 to %d processes", grid.Replicas, grid.Partitions, fabric.MaxProcesses)
 	}
 	grid = Grid{max(grid.Replicas, 1), max(grid.Partitions, 1)}
 	return fabric.Run(ctx, grid.size(), grid.name, func(ctx context.Context, id int, member *fabric.Member) (T, error) {

@@ -24,7 +24,7 @@ func Inline() Pass { return Inliner{Simplify: Canonicalize()} }
 //
 // A call stays if its callee is recursive, is only declared, has several blocks, or
 // if either has an attribute no_inline, noinline or _noinline, such as tf._noinline.
-// Once [MaxInlinedOps] ops have been copied, all further calls stay.
+// It refuses a program that would grow past [MaxInlinedOps] or [MaxInlinedDepth].
 //
 // Where types differ across a call, the [ir.Dialect] of the call supplies a cast.
 type Inliner struct {
@@ -35,16 +35,12 @@ type Inliner struct {
 	IgnoreMarks bool
 }
 
-// MaxInlinedOps bounds what one run of an [Inliner] adds to a program, which a few
-// functions that each call the next twice would make exponential.
-const MaxInlinedOps = 1 << 21
-
 // Name implements [Pass].
 func (Inliner) Name() string { return "inline" }
 
 // Run implements [Pass].
 func (in Inliner) Run(ctx context.Context, root ir.Op) error {
-	r := inlining{Inliner: in, ctx: ctx, budget: MaxInlinedOps, recursive: map[*ir.Block]map[ir.Op]bool{}}
+	r := inlining{Inliner: in, ctx: ctx, budget: MaxInlinedOps, recursive: map[*ir.Block]map[ir.Op]bool{}, extents: map[*ir.FuncOp]extent{}}
 	if module, ok := root.(*ir.ModuleOp); ok {
 		return keepReachable(ctx, module, r.into)
 	}
@@ -55,6 +51,7 @@ type inlining struct {
 	Inliner
 	ctx       context.Context
 	budget    int
+	extents   map[*ir.FuncOp]extent
 	recursive map[*ir.Block]map[ir.Op]bool // for the top block of each module
 }
 
@@ -82,9 +79,12 @@ func callsIn(calls []ir.Caller, op ir.Op) []ir.Caller {
 }
 
 func (r *inlining) calls(calls []ir.Caller) (inlined bool, err error) {
-	for i := 0; i < len(calls) && r.budget > 0; i++ {
-		callee, ok := ir.Resolve[*ir.FuncOp](calls[i], calls[i].CalleeRef())
-		if !ok || !r.allowed(calls[i], callee) {
+	if err := r.admit(calls); err != nil {
+		return false, err
+	}
+	for i := 0; i < len(calls); i++ {
+		callee, ok := r.calleeOf(calls[i])
+		if !ok {
 			continue
 		}
 		if err := r.ctx.Err(); err != nil {
@@ -99,15 +99,17 @@ func (r *inlining) calls(calls []ir.Caller) (inlined bool, err error) {
 	return inlined, nil
 }
 
-func (r *inlining) allowed(call ir.Caller, callee *ir.FuncOp) bool {
-	if len(callee.Body.Blocks()) != 1 || !r.IgnoreMarks && (markedNoInline(call) || markedNoInline(callee)) {
-		return false
+// calleeOf returns the function that replaces call, unless the call stays.
+func (r *inlining) calleeOf(call ir.Caller) (*ir.FuncOp, bool) {
+	callee, ok := ir.Resolve[*ir.FuncOp](call, call.CalleeRef())
+	if !ok || len(callee.Body.Blocks()) != 1 || !r.IgnoreMarks && (markedNoInline(call) || markedNoInline(callee)) {
+		return nil, false
 	}
 	top := callee.Block()
 	if r.recursive[top] == nil {
 		r.recursive[top] = recursiveSymbols(top)
 	}
-	return !r.recursive[top][callee]
+	return callee, !r.recursive[top][callee]
 }
 
 // Boundary is a call that says more than its callee's body does, such as where that runs.
@@ -187,7 +189,6 @@ func (r *inlining) splice(call ir.Caller, callee *ir.FuncOp) ([]ir.Caller, error
 		twin := ir.Clone(op, &values)
 		for inner := range ir.Walk(twin) {
 			inner.SetLoc(calledFrom(inner.Loc(), call.Loc()))
-			r.budget--
 		}
 		b.Insert(twin)
 		calls = callsIn(calls, twin)

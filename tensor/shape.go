@@ -15,6 +15,9 @@ type Shape []int
 // maxElements keeps a size in bytes within an int for every dtype.
 const maxElements = math.MaxInt / 16
 
+// maxRank is for shapes that are read from data. A lowering may double a file's ranks.
+const maxRank = 1 << 10
+
 // Len returns the number of elements.
 func (s Shape) Len() int {
 	n := 1
@@ -24,8 +27,11 @@ func (s Shape) Len() int {
 	return n
 }
 
-// Check reports a negative dimension or an element count that overflows.
+// Check reports a negative dimension, an element count that overflows, or a rank above 1,024.
 func (s Shape) Check() error {
+	if len(s) > maxRank {
+		return fault.Errorf(fault.ErrLimit, "rank %d is past the limit of %d", len(s), maxRank)
+	}
 	n := 1
 	for _, d := range s {
 		if d < 0 {

@@ -40,11 +40,21 @@ type Member struct {
 	delivery chan Values
 }
 
+// MaxProcesses bounds the processes of runs within each other, as each is a goroutine.
+const MaxProcesses = 1 << 16
+
+// crowdKey leads to the product of the sizes of the runs around a context.
+type crowdKey struct{}
+
 // Run calls run for n processes at once, which name describes in errors, and returns
 // their results in order. The first error or panic, a deadlock or the end of ctx
 // cancels every process and is the error. Run returns only when they all have.
 func Run[T any](ctx context.Context, n int, name func(id int) string, run func(ctx context.Context, id int, m *Member) (T, error)) ([]T, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+	crowd, _ := ctx.Value(crowdKey{}).(int)
+	if crowd = max(crowd, 1); n > MaxProcesses/crowd {
+		return nil, fault.Errorf(fault.ErrLimit, "%d processes in each of %d are past the limit of %d", n, crowd, MaxProcesses)
+	}
+	ctx, cancel := context.WithCancelCause(context.WithValue(ctx, crowdKey{}, crowd*n))
 	defer cancel(nil)
 	f := &fabric{name: name, fail: cancel, awake: n, meetings: map[string]*meeting{}, queues: map[Route]*queue{}}
 	for id := range n {

@@ -15,10 +15,10 @@ func Ceiling() int64 {
 	return min(physical, addressable)
 }
 
-// Budget returns what a model may take unless its user says otherwise. It leaves most
-// of a limited address space to Go's own reservations, to temporaries and to garbage.
+// Budget returns what a model may take unless its user says otherwise. It leaves half
+// of memory to garbage, and more of a limited address space, of which Go reserves much.
 func Budget() int64 {
 	const most = 16 << 30
 	physical, addressable := bounds()
-	return min(most, physical, addressable/4)
+	return min(most, physical/2, addressable/4)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -124,6 +125,9 @@ func (b *body) operands(edges []edge) []*ir.Value {
 	return values
 }
 
+// A few bytes can declare many outputs. Those beyond a node's first few are limited, in all.
+const freeResults, maxResults = 16, 1 << 20
+
 // addNode appends the op for a node, and records the values of its used outputs.
 func (b *body) addNode(node *pb.Node) error {
 	attrs, err := b.im.attributes(node.GetAttr(), &b.callees)
@@ -156,6 +160,9 @@ func (b *body) addNode(node *pb.Node) error {
 			err = &ir.Error{Loc: state.Loc, Op: state.Name, Err: err}
 		}
 		return err
+	}
+	if b.im.results += max(op.NumResults()-freeResults, 0); b.im.results > maxResults {
+		return ir.Blame(op, fault.Errorf(fault.ErrLimit, "the graph's nodes have more than %d outputs", maxResults))
 	}
 	if !statesShapes(attrs) {
 		allowNewShapes(op)

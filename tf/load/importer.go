@@ -26,6 +26,7 @@ type importer struct {
 	restored  []*passes.Variable // those that stay variables, and have a saved value
 	functions map[string]*function
 	constants constants
+	results   int // of all nodes, beyond [freeResults] for each
 }
 
 // entry is a signature and the part of the graph that it stands for.

@@ -1,0 +1,4 @@
+package tfir
+
+// InitializerTime lets a test shorten the wait.
+var InitializerTime = &initializerTime

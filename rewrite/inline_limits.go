@@ -1,0 +1,85 @@
+package rewrite
+
+import (
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/ir"
+)
+
+const (
+	// MaxInlinedOps bounds the copies that one run of an [Inliner] makes of functions which
+	// it has copied before. A few that each call the next twice would make them exponential.
+	MaxInlinedOps = 1 << 20
+	// MaxInlinedDepth bounds the regions around an op of a function, once calls are inlined.
+	MaxInlinedDepth = 256
+
+	// maxCallDepth keeps measuring well within Go's stack.
+	maxCallDepth = 1 << 16
+)
+
+// extent is what a function's body comes to, once its calls are inlined.
+type extent struct{ ops, depth int }
+
+// admit takes from the budget what inlining the calls will copy. It costs one look at each
+// function, so a refusal comes before any of that work.
+func (r *inlining) admit(calls []ir.Caller) error {
+	for _, call := range calls {
+		added, err := r.extentAt(call, 0)
+		if err != nil {
+			return ir.Blame(call, err)
+		}
+		if r.budget -= added.ops; r.budget < 0 {
+			return ir.Blame(call, fault.Errorf(fault.ErrLimit, "inlining would add more than %d ops", MaxInlinedOps))
+		}
+	}
+	return nil
+}
+
+// extentAt returns what inlining adds to the function of call, which so many calls lead to.
+func (r *inlining) extentAt(call ir.Caller, callers int) (added extent, err error) {
+	callee, ok := r.calleeOf(call)
+	if !ok {
+		return extent{}, nil
+	}
+	if added, ok = r.extents[callee]; !ok {
+		if added, err = r.measure(callee, callers+1); err != nil {
+			return extent{}, err
+		}
+		r.extents[callee] = added
+	}
+	if added.depth += depthOf(call); added.depth > MaxInlinedDepth {
+		return extent{}, fault.Errorf(fault.ErrLimit, "with calls inlined, regions would nest more than %d deep", MaxInlinedDepth)
+	}
+	return added, nil
+}
+
+func (r *inlining) measure(fn *ir.FuncOp, callers int) (all extent, err error) {
+	if callers > maxCallDepth {
+		return extent{}, fault.Errorf(fault.ErrLimit, "calls nest more than %d deep", maxCallDepth)
+	}
+	for op := range ir.Walk(fn) {
+		if op != fn && op != fn.Body.Entry().Last() {
+			all = extent{all.ops + 1, max(all.depth, depthOf(op))}
+		}
+	}
+	r.budget += all.ops // the first copy is free
+	for _, call := range callsIn(nil, fn) {
+		added, err := r.extentAt(call, callers)
+		if err != nil {
+			return extent{}, err
+		}
+		const pastAnyBudget = 1 << 29
+		all = extent{min(all.ops+added.ops, pastAnyBudget), max(all.depth, added.depth)}
+	}
+	return all, nil
+}
+
+// depthOf counts the ops between op and its function.
+func depthOf(op ir.Op) (depth int) {
+	for op = op.ParentOp(); op != nil; op = op.ParentOp() {
+		if _, isFunction := op.(*ir.FuncOp); isFunction {
+			break
+		}
+		depth++
+	}
+	return depth
+}
