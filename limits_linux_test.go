@@ -3,9 +3,11 @@ package tfir_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -15,7 +17,6 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir"
-	"github.com/tfir/tfir/tensor"
 )
 
 // confine runs the test again in a process with 4 GiB of address space and a minute of
@@ -52,7 +53,23 @@ func greedyModels() map[string]string {
 		t := fmt.Sprintf("tensor<%dxf32>", 100_000_000+i)
 		iotas, values, types = iotas+fmt.Sprintf("%%%d = stablehlo.iota dim = 0 : %s\n", i, t), values+fmt.Sprintf("%%%d, ", i), types+t+", "
 	}
-	return map[string]string{
+	const call = "func.call @f%[2]d(%%x) : (!f) -> !f\n"
+	chain := func(n int, body string) string { // of functions, each with a body that makes %y
+		return hungry("!f", "%y = func.call @f0(%x) : (!f) -> !f") +
+			lines(n, "func.func private @f%[1]d(%%x: !f) -> !f {\n"+body+"\nreturn %%y : !f }") +
+			fmt.Sprintf("func.func private @f%d(%%x: !f) -> !f { return %%x : !f }", n)
+	}
+	const holds = `%%p = "tf.Equal"(%%x, %%x) : (!f, !f) -> !b` + "\n"
+	models := map[string]string{
+		"calls.mlir":    chain(40, "%%z = "+call+"%%y = "+call),
+		"branches.mlir": chain(40, holds+`%%y = "tf.If"(%%p, %%x) {then_branch = @f%[2]d, else_branch = @f%[2]d, is_stateless = true} : (!b, !f) -> !f`),
+		"deep-calls.mlir": chain(1000, holds+`%%y = "stablehlo.if"(%%p) ({ %%z = `+call+
+			`stablehlo.return %%z : !f }, { stablehlo.return %%x : !f }) : (!b) -> !f`),
+		"replicas.mlir": hungry("!f", "%y = stablehlo.tanh %x : !f", strings.Repeat("tf_device.replicate {n = 1000 : i32} {\n", 3),
+			`%z = "tf.CheckNumerics"(%x) {message = ""} : (!f) -> !f`, strings.Repeat("tf_device.return }\n", 3)),
+		"new-rank.mlir": hungry("!any", constant("ones", "1", "tensor<1000000xi32>"), `%y = "tf.Reshape"(%x, %ones) : (!f, tensor<1000000xi32>) -> !any`),
+		"outputs.pbtxt": `node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }` + lines(1000,
+			`node { name: "u%[2]d" op: "Unpack" input: "x" attr { key: "T" value { type: DT_FLOAT } } attr { key: "num" value { i: 60000 } } }`),
 		"constant.mlir":  mainOf(f32, tera, "%y = stablehlo.constant dense<1.0> : "+tera),
 		"broadcast.mlir": mainOf(f32, tera, spread(tera)),
 		"8-gib.mlir":     mainOf(f32, "tensor<2147483648xf32>", spread("tensor<2147483648xf32>")),
@@ -77,6 +94,8 @@ func greedyModels() map[string]string {
 		"constant.pbtxt": `node { name: "c" op: "Const" attr { key: "value" value { tensor {
 			dtype: DT_FLOAT tensor_shape { dim { size: 250000000000 } } } } } }`,
 	}
+	maps.Copy(models, swellingModels())
+	return models
 }
 
 func TestSmallFilesCannotEndTheProcess(t *testing.T) {
@@ -87,7 +106,7 @@ func TestSmallFilesCannotEndTheProcess(t *testing.T) {
 		for _, portable := range []bool{false, true} {
 			model, err := loadText(name, text, tfir.WithPortable(portable))
 			if err == nil {
-				_, err = model.Run(t.Context(), tfir.Tensors{"arg0": tensor.Scalar[float32](1)})
+				_, err = model.Run(t.Context(), scalarInput)
 			}
 			require.ErrorIs(t, err, tfir.ErrLimit, name)
 		}
@@ -103,4 +122,17 @@ func TestSmallFilesCannotEndTheProcess(t *testing.T) {
 	require.NoError(t, os.Truncate(sparse, 1<<36))
 	_, err = tfir.Load(sparse)
 	require.ErrorIs(t, err, tfir.ErrLimit)
+}
+
+func TestEndlessLoopsCannotEndTheProcess(t *testing.T) {
+	if !confine(t) {
+		return
+	}
+	for name, text := range hoardingModels() {
+		model, err := loadText(name, text)
+		require.NoError(t, err)
+		_, err = model.Run(t.Context(), scalarInput)
+		require.ErrorIs(t, err, tfir.ErrLimit, name)
+		runtime.GC() // as each model may take all of the limit
+	}
 }

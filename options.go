@@ -41,8 +41,8 @@ func WithThreads(n int) Option { return func(s *settings) { s.executor.Threads =
 // WithPortable says whether to run Go loops in place of machine code.
 func WithPortable(portable bool) Option { return func(s *settings) { s.executor.Portable = portable } }
 
-// WithMaxMemory limits the bytes that a model's weights and the tensors of all its runs
-// take together. The default, 0, is [github.com/tfir/tfir/ir.DefaultMaxMemory].
+// WithMaxMemory limits the bytes that a model's weights, its state and the tensors of all its
+// runs take together. The default, 0, is [github.com/tfir/tfir/ir.DefaultMaxMemory].
 func WithMaxMemory(bytes int64) Option {
 	return func(s *settings) { s.load.MaxMemory, s.executor.MaxMemory = bytes, bytes }
 }

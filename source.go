@@ -145,7 +145,7 @@ func (s *Source) Compile(signature string) (_ *Model, err error) {
 
 func (s *Source) compile(fn *ir.FuncOp, signature Signature, vault *executor.Vault) (*Model, error) {
 	options := s.settings.executor
-	options.Lower, options.Vault = legalize.ForExecution(), vault
+	options.Lower, options.Vault, options.StateSize = legalize.ForExecution(), vault, s.store.Size
 	program, err := executor.Compile(fn, options)
 	return &Model{signature: signature, program: program, store: s.store, access: tf.AccessOf(fn)}, err
 }

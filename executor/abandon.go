@@ -11,6 +11,7 @@ import (
 	"github.com/tfir/tfir/internal/aside"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -31,7 +32,8 @@ func (p *Program) specializeAside(ctx context.Context, args []*tensor.Tensor) (*
 // pace knows for which sizes an op is too quick to be worth a goroutine and a copy of
 // its operands.
 type pace struct {
-	quickUpTo atomic.Int64 // elements of the operands and results
+	quickUpTo atomic.Int64  // elements of the operands, the results and the workspace
+	workspace ir.Workspacer // or nil
 }
 
 const (
@@ -41,30 +43,34 @@ const (
 	copiesPerEval = 4
 )
 
-// paceOf returns nil for an op that must not be abandoned, as it has effects, or need not
-// be, as its time goes into regions that heed the context.
+// paceOf returns nil for an op that must not be abandoned, as others would notice its
+// end, or need not be, as its time goes into regions that heed the context.
 func paceOf(op ir.Op) *pace {
-	if ir.EffectsOf(op) != 0 || len(ir.Captures(op)) > 0 {
+	_, onlyDraws := op.(*mhlo.RNGOp)
+	if ir.EffectsOf(op)&ir.Writes != 0 && !onlyDraws || ir.Delegates(op) || len(ir.Captures(op)) > 0 {
 		return nil
 	}
-	for _, region := range op.AllRegions() {
-		isArray := func(v *ir.Value) bool { return v.Type().Rank() != 0 }
-		if entry := region.Entry(); entry == nil || len(entry.Args()) == 0 || slices.ContainsFunc(entry.Args(), isArray) {
-			return nil
-		}
-	}
 	p := &pace{}
+	p.workspace, _ = op.(ir.Workspacer)
 	p.quickUpTo.Store(surelyQuick)
 	return p
 }
 
-// eval is [ir.Env.Eval] that, for a slow op, returns as soon as the context ends.
-func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, p *plan) ([]*tensor.Tensor, error) {
-	elements := e.elements
+// eval is [ir.Env.Eval] that, for a slow op, returns as soon as the context ends. The
+// results of open shapes take inferred bytes.
+func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, inferred int64, p *plan) ([]*tensor.Tensor, error) {
+	if e.pace == nil {
+		return e.call(env, in)
+	}
+	const bytesPerElement = 8
+	elements := e.elements + inferred/bytesPerElement
 	for _, t := range in {
 		elements += int64(t.Len())
 	}
-	if e.pace == nil || elements <= e.pace.quickUpTo.Load() || env.Context().Done() == nil {
+	if e.pace.workspace != nil { // which tells of long text, for one
+		elements += e.pace.workspace.Workspace(in) / bytesPerElement
+	}
+	if elements <= e.pace.quickUpTo.Load() || env.Context().Done() == nil {
 		return e.call(env, in)
 	}
 	return e.evalAside(new(*env), slices.Clone(in), elements, p)
@@ -81,10 +87,10 @@ func (e *evaluation) evalAside(env *ir.Env, in []*tensor.Tensor, elements int64,
 	}
 	quick := max(quickEnough, copiesPerEval*time.Since(start))
 	return aside.Do(ctx, "the op", func() ([]*tensor.Tensor, error) {
-		if err := p.budget.take("its operands", copied); err != nil { // abandoned ops must not pile up
+		if err := p.budget.Take("its operands", copied); err != nil { // abandoned ops must not pile up
 			return nil, ir.Blame(e.op, err)
 		}
-		defer p.budget.give(copied)
+		defer p.budget.Give(copied)
 		defer runtime.KeepAlive(p) // for its constants
 		start := time.Now()
 		out, err := e.call(env, in)

@@ -96,11 +96,11 @@ func (p *planner) followAll(recipes []*recipe) (map[derivation]*product, error) 
 	if len(missing) == 0 {
 		return products, nil
 	}
-	if err := p.plan.budget.take("the packed weights", int64(size)); err != nil {
+	if err := p.plan.budget.Take("the packed weights", int64(size)); err != nil {
 		return nil, err
 	}
 	block, users := pages.New(size), map[*original]int{}
-	runtime.AddCleanup(block, p.plan.budget.give, int64(size))
+	runtime.AddCleanup(block, p.plan.budget.Give, int64(size))
 	memory := block.Bytes()
 	for _, r := range missing {
 		made, _ := tensor.FromBytes(tensor.F32, memory[:r.size], r.size/4)

@@ -51,7 +51,7 @@ func (p *planner) addEvaluationBy(op ir.Op, call evalFunc) error {
 		e.elements += int64(max(v.Type().Len(), 0))
 	}
 	p.steps = append(p.steps, step{action: e, op: op, writes: e.out, reads: slotsOf(e.in, e.captured)})
-	return p.plan.budget.admitsWork(e.elements)
+	return nil
 }
 
 func (e *evaluation) run(ctx context.Context, f *frame) error {
@@ -67,15 +67,14 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 	}
 	in := e.operands(f)
 	defer clear(in)
-	if e.open {
-		if err := f.fit(env, e, in); err != nil {
-			return err
-		}
+	inferred, err := f.fit(env, e, in)
+	if err != nil {
+		return err
 	}
 	if e.keeps {
 		retireFor(ctx, in)
 	}
-	out, err := e.eval(env, in, f.plan)
+	out, err := e.eval(env, in, inferred, f.plan)
 	if err != nil {
 		return err
 	}
@@ -96,7 +95,7 @@ func (e *evaluation) environment(ctx context.Context, f *frame) *ir.Env {
 	if f.env.Context() == nil { // this is the run's first evaluation
 		f.env = envOf(ctx)
 	}
-	f.env.SetMaxMemory(f.plan.budget.left())
+	f.env.ShareMemory(f.plan.budget)
 	if e.regions == nil {
 		return &f.env
 	}

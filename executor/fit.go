@@ -19,27 +19,35 @@ func infersLate(op ir.Op) bool {
 	return evaluates && infers && slices.ContainsFunc(op.AllOperands(), isDynamic)
 }
 
-// fit is [ir.Env.Fit], which takes longer than most ops do, once for each set of shapes.
-func (f *frame) fit(env *ir.Env, e *evaluation, in []*tensor.Tensor) error {
+// fit is [ir.Env.Fit], which takes longer than most ops do, once for each set of shapes. It
+// charges the results whose sizes were not known before, and returns their bytes.
+func (f *frame) fit(env *ir.Env, e *evaluation, in []*tensor.Tensor) (int64, error) {
+	if !e.open {
+		return 0, nil
+	}
 	var room [64]byte
 	key := binary.AppendUvarint(room[:0], uint64(e.firstView))
 	for _, t := range in {
 		key = appendShape(key, t)
 	}
-	if size, ok := f.fits[string(key)]; ok && size <= f.plan.budget.left() {
-		return nil
+	size, ok := f.fits[string(key)]
+	if !ok {
+		types, err := env.Fit(e.op, in)
+		if err != nil {
+			return 0, err
+		}
+		for i, t := range types {
+			if isStatic(t) && isDynamic(e.op.ResultAt(i)) {
+				size += int64(sizeOf(t))
+			}
+		}
+		if f.fits == nil || len(f.fits) >= maxFits {
+			f.fits = map[string]int64{}
+		}
+		f.fits[string(key)] = size
 	}
-	types, err := env.Fit(e.op, in)
-	if err != nil {
-		return err
+	if size == 0 {
+		return 0, nil
 	}
-	var largest int64
-	for _, t := range types {
-		largest = max(largest, int64(sizeOf(t)))
-	}
-	if f.fits == nil || len(f.fits) >= maxFits {
-		f.fits = map[string]int64{}
-	}
-	f.fits[string(key)] = largest
-	return nil
+	return size, ir.Blame(e.op, f.charge(e.out[0], f.charged[e.out[0]]+size))
 }

@@ -20,7 +20,7 @@ type frame struct {
 	operands  []*tensor.Tensor // of the op that is being evaluated
 	env       ir.Env           // of the run's evaluations
 	views     []*tensor.Tensor // of the arena, by the number of an evaluation's operand
-	fits      map[string]int64 // the bytes of the largest result, by an evaluation and its operands' shapes
+	fits      map[string]int64 // the bytes of the results of open shapes, by an evaluation and its operands' shapes
 	inner     []*frame         // for the plan's inner ones, once they have run
 	timings   []timing         // by step, while a profile is taken
 	borrowed  []int            // the slots that refer to memory which is not the plan's
@@ -32,7 +32,7 @@ type frame struct {
 // acquire returns an idle frame. Short runs on several cores write no memory in common for
 // it: each but one finds its own in the pool.
 func (p *plan) acquire() (*frame, error) {
-	if err := p.budget.take("the buffers of a run", p.countedFrameSize()); err != nil {
+	if err := p.budget.Take("the buffers of a run", p.countedFrameSize()); err != nil {
 		return nil, err
 	}
 	f, pooled := p.frames.Get().(*frame)
@@ -72,7 +72,7 @@ func (p *plan) newFrame(job *worker.Job) *frame {
 
 func (p *plan) release(f *frame) {
 	f.forget()
-	p.budget.give(p.countedFrameSize())
+	p.budget.Give(p.countedFrameSize())
 	if f.pooled || !p.latest.Load() || !p.spare.CompareAndSwap(nil, f) {
 		p.frames.Put(f)
 	}

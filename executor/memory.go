@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"runtime"
 	"sync/atomic"
 
 	"github.com/tfir/tfir/fault"
@@ -9,24 +10,30 @@ import (
 
 // budget counts the bytes of a program's tensors against [Options.MaxMemory]. Go ends the
 // process when an allocation fails, so memory is taken from it before it is allocated.
+// It is an [ir.MemoryPool].
 type budget struct {
 	limit int64
 	used  atomic.Int64
+	state func() int64 // [Options.StateSize]
 }
 
-// take counts size, which may be negative, unless that is past the limit.
-func (b *budget) take(what string, size int64) error {
+// Left returns the bytes that nothing holds.
+func (b *budget) Left() int64 { return b.limit - b.used.Load() - b.state() }
+
+// Take counts size, which may be negative, unless that is past the limit.
+func (b *budget) Take(what string, size int64) error {
 	if size == 0 {
 		return nil
 	}
-	if used := b.used.Add(size); size > 0 && used > b.limit {
-		b.give(size)
+	if used := b.used.Add(size) + b.state(); size > 0 && used > b.limit {
+		b.Give(size)
 		return fault.Errorf(fault.ErrLimit, "%s would take %d bytes, and %d are in use, of the limit of %d", what, size, used-size, b.limit)
 	}
 	return nil
 }
 
-func (b *budget) give(size int64) {
+// Give undoes [budget.Take].
+func (b *budget) Give(size int64) {
 	if size != 0 {
 		b.used.Add(-size)
 	}
@@ -39,17 +46,6 @@ func (b *budget) admits(need int64) error {
 	}
 	return nil
 }
-
-// admitsWork reports results that an Eval cannot be trusted with. Many compute in 64
-// bits whatever the dtype. That is not counted, but the machine must have room for it.
-func (b *budget) admitsWork(elements int64) error {
-	if elements > max(b.limit, ir.DefaultMaxMemory())/8 {
-		return fault.Errorf(fault.ErrLimit, "%d elements are too many for an op without a kernel", elements)
-	}
-	return nil
-}
-
-func (b *budget) left() int64 { return b.limit - b.used.Load() }
 
 // sizeOfWeights returns the bytes that the constants in root store.
 func sizeOfWeights(root ir.Op) (size int64) {
@@ -65,6 +61,15 @@ func sizeOfWeights(root ir.Op) (size int64) {
 		}
 	}
 	return size
+}
+
+// holdConstant counts so many bytes for as long as the plan lives.
+func (p *plan) holdConstant(size int64) error {
+	err := p.budget.Take("a constant", size)
+	if err == nil {
+		runtime.AddCleanup(p, p.budget.Give, size)
+	}
+	return err
 }
 
 // frameSize returns the bytes of the arenas that one run needs.
@@ -110,7 +115,7 @@ func (f *frame) charge(slot int, size int64) error {
 	if size <= f.plan.budget.limit>>20 && f.charged[slot] == 0 {
 		return nil
 	}
-	err := f.plan.budget.take("its result", size-f.charged[slot])
+	err := f.plan.budget.Take("its result", size-f.charged[slot])
 	if err == nil {
 		f.charged[slot] = size
 	}
@@ -119,6 +124,6 @@ func (f *frame) charge(slot int, size int64) error {
 
 // drop lets go of a slot that is not the plan's own memory.
 func (f *frame) drop(slot int) {
-	f.plan.budget.give(f.charged[slot])
+	f.plan.budget.Give(f.charged[slot])
 	f.tensors[slot], f.addresses[slot], f.charged[slot] = nil, nil, 0
 }

@@ -3,7 +3,6 @@ package executor
 import (
 	"cmp"
 	"context"
-	"runtime"
 
 	"golang.org/x/exp/slices"
 
@@ -170,12 +169,10 @@ func (p *planner) spellOut(v *ir.Value) *tensor.Tensor {
 		return nil
 	}
 	if one, isSplat := value.Splat(); isSplat && value.Type().Len() > 1 {
-		size := int64(value.Type().Len()) * int64(one.DType().Size())
-		if err := p.plan.budget.take("a constant", size); err != nil {
+		if err := p.holdConstant(int64(value.Type().Len()) * int64(one.DType().Size())); err != nil {
 			p.refusal = ir.Blame(v.Def(), err)
 			return nil
 		}
-		runtime.AddCleanup(p.plan, p.plan.budget.give, size)
 	}
 	return value.Tensor()
 }

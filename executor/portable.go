@@ -36,6 +36,9 @@ func (p *planner) addPortable(op ir.Op) error {
 	routine, isRoutine := op.(*portable.Op)
 	switch {
 	case isRoutine:
+		if err := p.plan.budget.admits(int64(routine.Routine().Scratch)); err != nil {
+			return err
+		}
 		task := worker.NewTask(machine.Portable(routine.Routine()), routine.Routine().Cycles, p.threads)
 		buffers := append([]int{p.reserve(routine.Result)}, slotsOf(p.operandsOf(routine.Operands))...)
 		s := step{action: &launch{task: task, buffers: buffers, portable: true}, op: routine.Main(), writes: buffers[:1]}
@@ -46,6 +49,9 @@ func (p *planner) addPortable(op ir.Op) error {
 	case portable.IsAlias(op):
 		p.alias(op.ResultAt(0), op.OperandAt(0))
 	case spreadsString(op):
+		if err := p.holdConstant(int64(sizeOf(op.ResultAt(0).Type()))); err != nil {
+			return err
+		}
 		out, err := ir.NewEnv(p.ctx).Eval(op, []*tensor.Tensor{p.slots[p.operand(op.OperandAt(0)).slot].constant})
 		if err != nil {
 			return err

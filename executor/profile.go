@@ -61,7 +61,7 @@ func (ps *profiles) run(ctx context.Context, p *Program, args []*tensor.Tensor) 
 	if err != nil {
 		return nil, nil, err
 	}
-	defer p.budget.give(size)
+	defer p.budget.Give(size)
 	for _, t := range results {
 		if t != nil {
 			clear(t.Bytes()) // or a step would be charged for the page faults

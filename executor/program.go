@@ -31,6 +31,9 @@ type Options struct {
 	// runs may take together. A run that needs more is refused, with a [fault.ErrLimit].
 	// Zero means [ir.DefaultMaxMemory].
 	MaxMemory int64
+	// StateSize, if not nil, returns the bytes that the program's ops keep outside it, as
+	// in a store of variables and tables. They count towards MaxMemory.
+	StateSize func() int64
 	// Lower, if not nil, is run on a copy of the function and its callees each
 	// time it is specialized, once its arguments have static types. It must leave
 	// only chlo ops and ops that have an Eval method, or else return a
@@ -82,8 +85,11 @@ func Compile(fn *ir.FuncOp, options Options) (*Program, error) {
 	}
 	p, err := compile(fn, options.settings())
 	if err == nil {
+		err = rewrite.CheckDepth(p.fn)
+	}
+	if err == nil {
 		p.generalize()
-		err = p.budget.take("the weights", sizeOfWeights(p.fn.ParentOp()))
+		err = p.budget.Take("the weights", sizeOfWeights(p.fn.ParentOp()))
 	}
 	if err != nil {
 		return nil, fault.Mark(fault.ErrBadModel, err)
@@ -92,9 +98,12 @@ func Compile(fn *ir.FuncOp, options Options) (*Program, error) {
 }
 
 func (options Options) settings() settings {
+	if options.StateSize == nil {
+		options.StateSize = func() int64 { return 0 }
+	}
 	s := settings{
 		threads:  cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
-		budget:   &budget{limit: min(cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()), hostmemory.Ceiling())},
+		budget:   &budget{limit: min(cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()), hostmemory.Ceiling()), state: options.StateSize},
 		minShare: worker.MinShare,
 		lower:    options.Lower,
 		derived:  &derived{},

@@ -22,7 +22,7 @@ func (p *plan) newResults(from *ir.Env) (results []*tensor.Tensor, size int64, e
 			size += int64(sizeOf(result.typ))
 		}
 	}
-	if err := p.budget.take("the results", size); err != nil {
+	if err := p.budget.Take("the results", size); err != nil {
 		return nil, 0, err
 	}
 	results = make([]*tensor.Tensor, len(p.results))
@@ -37,12 +37,12 @@ func (p *plan) newResults(from *ir.Env) (results []*tensor.Tensor, size int64, e
 // unshare replaces by copies the results that no kernel wrote.
 func (p *plan) unshare(results []*tensor.Tensor) error {
 	var size int64
-	defer func() { p.budget.give(size) }()
+	defer func() { p.budget.Give(size) }()
 	for i, t := range results {
 		if p.writes(i) {
 			continue
 		}
-		if err := p.budget.take("the results", t.Size()); err != nil {
+		if err := p.budget.Take("the results", t.Size()); err != nil {
 			return err
 		}
 		results[i], size = kernel.CloneDeep(t), size+t.Size()
@@ -56,7 +56,7 @@ func (p *plan) runFresh(ctx context.Context, from *ir.Env, args []*tensor.Tensor
 	if err != nil {
 		return nil, err
 	}
-	defer p.budget.give(size)
+	defer p.budget.Give(size)
 	if err := p.run(ctx, results, args); err != nil {
 		return nil, err
 	}

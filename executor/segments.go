@@ -35,6 +35,9 @@ func (op *segmentOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, e
 	return op.program.evaluate(env, in)
 }
 
+// Workspace implements [ir.Workspacer]: the program counts its own memory.
+func (*segmentOp) Workspace([]*tensor.Tensor) int64 { return 0 }
+
 // postpone puts off the ops of fn that a conversion left, if more will be known
 // about all of them at run time. Otherwise it returns the conversion's error.
 func (s settings) postpone(ctx context.Context, fn *ir.FuncOp, left *rewrite.ConversionError) error {

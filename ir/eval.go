@@ -8,7 +8,6 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/fault"
-	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/tensor"
 )
@@ -47,10 +46,6 @@ type Lender interface {
 // maxEvalDepth bounds nested regions and calls, so that endless recursion is an error.
 const maxEvalDepth = 1000
 
-// DefaultMaxMemory returns the bytes that a new [Env] allows: 16 GiB or, on Linux, the
-// machine's memory or a quarter of what `ulimit -v` allows, if that is less.
-func DefaultMaxMemory() int64 { return hostmemory.Budget() }
-
 // Env is what an op is evaluated in: a context, and the values that its regions
 // may use. It is also a plain interpreter, through [Env.Run].
 type Env struct {
@@ -60,17 +55,16 @@ type Env struct {
 	outer  *Env
 	values map[*Value]*tensor.Tensor
 	depth  int
-	limit  int64 // the bytes that are left for tensors
+
+	limit    int64      // the bytes that are left for tensors
+	pool     MemoryPool // or nil
+	reserved int64      // by the ops that are being evaluated
 }
 
 // NewEnv returns an environment with no values.
 func NewEnv(ctx context.Context) *Env {
 	return &Env{ctx: preempt.Context(ctx), limit: DefaultMaxMemory()}
 }
-
-// SetMaxMemory sets the limit of [Env.CheckSize]. Nested environments inherit it, less
-// the results that [Env.Run] holds around them.
-func (e *Env) SetMaxMemory(limit int64) { e.limit = limit }
 
 // SetLender says where [Env.NewResult] finds memory. Nested environments inherit it.
 func (e *Env) SetLender(l Lender) { e.lender = l }
@@ -87,26 +81,23 @@ func (e *Env) NewResult(dtype tensor.DType, dims ...int) *tensor.Tensor {
 	return tensor.Zeros(dtype, dims...)
 }
 
-// CheckSize reports a static type whose tensors are too large for the run. Go ends the
-// process when an allocation fails, so an op that reads a result's size from its
-// operands' values asks first.
-func (e *Env) CheckSize(t *Type) error { return CheckSize(t, e.limit) }
-
-// CheckSize reports a static type whose tensors take more than limit bytes.
-func CheckSize(t *Type, limit int64) error {
-	if t.Static() && (t.Len() == Dynamic || int64(t.Len())*int64(max(t.DType().Size(), 1)) > limit) {
-		return fault.Errorf(fault.ErrLimit, "a %v is larger than the %d bytes that the limit of memory leaves", t, max(limit, 0))
-	}
-	return nil
-}
-
 // Context returns the context of the run. An op that waits or loops must heed it.
 func (e *Env) Context() context.Context { return e.ctx }
+
+// Poll returns the context's error in one of many turns of a loop over elements. An op that
+// [Writes] needs it, as a cancelled run does not leave such an op behind.
+func (e *Env) Poll(turn int) error {
+	const turnsPerPoll = 1 << 16
+	if (turn+1)%turnsPerPoll != 0 {
+		return nil
+	}
+	return e.ctx.Err()
+}
 
 // Nested returns an environment that sees e's values and may add its own. If
 // runner is not nil, it runs the regions of the ops evaluated there.
 func (e *Env) Nested(runner RegionRunner) *Env {
-	return &Env{ctx: e.ctx, runner: runner, lender: e.lender, outer: e, depth: e.depth + 1, limit: e.limit}
+	return &Env{ctx: e.ctx, runner: runner, lender: e.lender, outer: e, depth: e.depth + 1, limit: e.limit, pool: e.pool}
 }
 
 // WithContext returns an environment that sees e's values and runs regions as e does,
@@ -238,6 +229,10 @@ func (e *Env) EvalFitted(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err 
 	evaluator, ok := op.(Evaluator)
 	if !ok {
 		return nil, fault.Errorf(fault.ErrUnsupported, "the op cannot be run: it has no Eval method and was not lowered")
+	}
+	defer e.releaseTo(e.reserved)
+	if err := e.Reserve(workspaceOf(op, in)); err != nil {
+		return nil, err
 	}
 	if out, err = evaluator.Eval(e, in); err != nil {
 		return nil, err

@@ -197,7 +197,7 @@ func (op *CollectivePermuteOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor
 	case isSource && to.To == p.ID:
 		return in, nil
 	case isSource:
-		if err := p.member.Send(to, fabric.Values{in[0].Clone()}); err != nil {
+		if err := p.member.Send(env, to, fabric.Values{in[0].Clone()}); err != nil {
 			return nil, err
 		}
 	}

@@ -158,7 +158,7 @@ func (op *ConvolutionOp) convolve(env *ir.Env, owner ir.Op, x, weights *tensor.T
 	d, elem := op.Dimensions, productElem(owner)
 	t, err := op.resultType(ir.TypeOf(x), ir.TypeOf(weights), elem)
 	if err == nil {
-		err = env.CheckSize(t)
+		err = env.ReserveFor(t)
 	}
 	if err := cmp.Or(checkRunnable(owner), d.check(), err); err != nil {
 		return nil, err

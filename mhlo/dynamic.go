@@ -93,7 +93,7 @@ func newShape(env *ir.Env, t *ir.Type, shape *tensor.Tensor) (*ir.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, env.CheckSize(t)
+	return t, env.ReserveFor(t)
 }
 
 // DynamicReshapeOp is [ReshapeOp] to the shape in OutputShape.

@@ -72,6 +72,11 @@ func (op *FFTOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error
 	return one(f.Apply(kernel.ThreadsOf(env.Context()), in[0]))
 }
 
+// Workspace implements [ir.Workspacer].
+func (op *FFTOp) Workspace(in []*tensor.Tensor) int64 {
+	return kernel.Fourier{Length: op.Length}.Workspace(in[0].Len()) + int64(len(op.Length)-1)*in[0].Size()
+}
+
 // IsInverse reports whether the transform takes a spectrum and yields a signal.
 func (t FFTType) IsInverse() bool { return t == FFTInverse || t == FFTInverseReal }
 

@@ -81,7 +81,7 @@ func (g GatherDimensionNumbers) resultType(operand, indices *ir.Type, sizes []in
 func (g GatherDimensionNumbers) eval(env *ir.Env, x, indices *tensor.Tensor, sizes []int) ([]*tensor.Tensor, error) {
 	t, err := g.sizedType(ir.TypeOf(x), ir.TypeOf(indices), sizes)
 	if err == nil {
-		err = cmp.Or(tensor.Shape(t.Dims()).Check(), env.CheckSize(t))
+		err = cmp.Or(tensor.Shape(t.Dims()).Check(), env.ReserveFor(t))
 	}
 	if err != nil {
 		return nil, err

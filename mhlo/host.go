@@ -107,10 +107,11 @@ func hostOf(ctx context.Context) Host {
 }
 
 // toHost gives x to its handler or, failing that, to the program's host half.
-func (op *SendOp) toHost(ctx context.Context, transfer Transfer, x *tensor.Tensor) error {
+func (op *SendOp) toHost(env *ir.Env, transfer Transfer, x *tensor.Tensor) error {
+	ctx := env.Context()
 	handler := hostOf(ctx).Send[transfer.Key]
 	if link, linked := hostlink.From(ctx); linked && handler == nil {
-		return link.Send(hostlink.Channel{Key: transfer.Key, Index: transfer.Index, Core: coreOf(op), ToHost: true}, x)
+		return link.Send(env, hostlink.Channel{Key: transfer.Key, Index: transfer.Index, Core: coreOf(op), ToHost: true}, x)
 	}
 	return sendToHost(ctx, handler, transfer, x)
 }

@@ -90,7 +90,7 @@ func (op *PadOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error
 func evalPad(env *ir.Env, x, value *tensor.Tensor, low, high, interior []int) ([]*tensor.Tensor, error) {
 	t, err := padType(ir.TypeOf(x), low, high, interior)
 	if err == nil {
-		err = cmp.Or(tensor.Shape(t.Dims()).Check(), env.CheckSize(t))
+		err = cmp.Or(tensor.Shape(t.Dims()).Check(), env.ReserveFor(t))
 	}
 	if err != nil {
 		return nil, err

@@ -57,12 +57,12 @@ func (op *SendOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, erro
 	if !op.IsHostTransfer {
 		member, route, isSource, err := deviceRoute(env, op.Channel, op.SourceTargetPairs, 0)
 		if isSource {
-			err = member.Send(route, mapped(in[:len(op.Inputs)], (*tensor.Tensor).Clone))
+			err = member.Send(env, route, mapped(in[:len(op.Inputs)], (*tensor.Tensor).Clone))
 		}
 		return oneOrError(tokenValue, err)
 	}
 	for i, x := range in[:len(op.Inputs)] {
-		if err := op.toHost(env.Context(), op.Transfer(i), x); err != nil {
+		if err := op.toHost(env, op.Transfer(i), x); err != nil {
 			return nil, err
 		}
 	}

@@ -198,7 +198,7 @@ func (op *ReduceWindowOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tens
 // checkWindowSize refuses a window for whose elements the kernels cannot keep a table.
 // With padding, it may be far larger than the input.
 func checkWindowSize(env *ir.Env, sizes []int) error {
-	if env.CheckSize(ir.Tensor(tensor.I64, sizes...)) != nil {
+	if env.ReserveFor(ir.Tensor(tensor.I64, sizes...)) != nil {
 		return fault.Errorf(fault.ErrLimit, "the window %v has too many elements", sizes)
 	}
 	return nil

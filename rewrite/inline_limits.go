@@ -47,7 +47,7 @@ func (r *inlining) extentAt(call ir.Caller, callers int) (added extent, err erro
 		r.extents[callee] = added
 	}
 	if added.depth += depthOf(call); added.depth > MaxInlinedDepth {
-		return extent{}, fault.Errorf(fault.ErrLimit, "with calls inlined, regions would nest more than %d deep", MaxInlinedDepth)
+		return extent{}, errTooDeep
 	}
 	return added, nil
 }
@@ -72,6 +72,19 @@ func (r *inlining) measure(fn *ir.FuncOp, callers int) (all extent, err error) {
 	}
 	return all, nil
 }
+
+// CheckDepth refuses a function whose own regions nest deeper than [MaxInlinedDepth]. Compiling
+// takes time in proportion to the cube of that.
+func CheckDepth(fn *ir.FuncOp) error {
+	for op := range ir.Walk(fn) {
+		if op != fn && depthOf(op) > MaxInlinedDepth {
+			return ir.Blame(op, errTooDeep)
+		}
+	}
+	return nil
+}
+
+var errTooDeep = fault.Errorf(fault.ErrLimit, "regions nest more than %d deep, counting those of callees", MaxInlinedDepth)
 
 // depthOf counts the ops between op and its function.
 func depthOf(op ir.Op) (depth int) {

@@ -3,6 +3,7 @@ package tensor
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"reflect"
 	"unsafe"
 
@@ -19,6 +20,7 @@ type Tensor struct {
 	len   int
 	shape Shape
 	dtype DType
+	held  uint32 // the [Tensor.Size] of an [Opaque] tuple, in units of heldUnit
 }
 
 // Wrap returns a tensor of the given dimensions that shares data.
@@ -34,6 +36,17 @@ func Scalar[T Element](value T) *Tensor { return Of([]T{value}) }
 
 // Vector returns a tensor of rank 1 that shares data.
 func Vector[T Element](data ...T) *Tensor { return Of(data, len(data)) }
+
+// Opaque returns a tuple whose members never change, and hold about so many bytes.
+// [Tensor.Size] takes that on trust, so it is quick however much they hold or share.
+func Opaque(size int64, members ...*Tensor) *Tensor {
+	t := Vector(members...)
+	t.held = uint32(min(size/heldUnit+1, math.MaxUint32))
+	return t
+}
+
+// heldUnit lets 32 bits, which a tensor has to spare, count a terabyte.
+const heldUnit = 256
 
 // Zeros returns a new tensor of zero values. Like make, it panics on a shape
 // that [Shape.Check] refuses. It also panics on one that is too large for the machine,
@@ -88,7 +101,7 @@ func newTensor(dtype DType, data unsafe.Pointer, n int, dims []int) *Tensor {
 		Tensor
 		room [4]int
 	}{}
-	t.Tensor = Tensor{data, n, append(t.room[:0], dims...), dtype}
+	t.Tensor = Tensor{data: data, len: n, shape: append(t.room[:0], dims...), dtype: dtype}
 	return &t.Tensor
 }
 
@@ -167,13 +180,22 @@ func (t *Tensor) Rank() int { return len(t.shape) }
 // Len returns the number of elements.
 func (t *Tensor) Len() int { return t.len }
 
-// Size returns the bytes that the elements take, with the text of strings but without
-// the members of a tuple.
+// Size returns the bytes that the elements take, with the text of strings and the
+// members of a tuple. What several elements share counts for each.
 func (t *Tensor) Size() int64 {
 	size := int64(t.len) * int64(t.dtype.Size())
-	if t.dtype == String {
+	switch {
+	case t.held > 0:
+		return int64(t.held) * heldUnit
+	case t.dtype == String:
 		for _, s := range Data[string](t) {
 			size += int64(len(s))
+		}
+	case t.dtype == Tuple:
+		for _, member := range Data[*Tensor](t) {
+			if member != nil {
+				size = min(size+member.Size(), maxElements) // which does not overflow
+			}
 		}
 	}
 	return size
@@ -195,6 +217,7 @@ func (t *Tensor) Reshape(dims ...int) (*Tensor, error) { return view(t.dtype, t.
 func (t *Tensor) Clone() *Tensor {
 	clone := Zeros(t.dtype, t.shape...)
 	_ = clone.CopyFrom(t) // they fit
+	clone.held = t.held
 	return clone
 }
 
@@ -235,7 +258,7 @@ func (t *Tensor) Identical(other *Tensor) bool {
 // String shows the type, the shape and the first few elements.
 func (t *Tensor) String() string {
 	const shown = 16
-	head := &Tensor{t.data, min(t.len, shown), nil, t.dtype}
+	head := &Tensor{data: t.data, len: min(t.len, shown), dtype: t.dtype}
 	elements := fmt.Sprint(head.slice())
 	if t.dtype.IsFloat() && t.dtype.Bits() < 32 {
 		elements = fmt.Sprint(head.Floats())

@@ -53,12 +53,12 @@ func (op *DecodeWavOp) Infer() ([]*ir.Type, error) {
 	return infers([]*ir.Type{samples, ir.Tensor(tensor.I32)}, ofStrings.expect("contents", op.Contents, 0))
 }
 
-func (op *DecodeWavOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *DecodeWavOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	wav, err := audio.ParseWAV(text.Bytes(firstString(in[0])))
 	if err != nil {
 		return nil, err
 	}
-	samples, err := wav.Samples(op.DesiredSamples, op.DesiredChannels)
+	samples, err := wav.Samples(env, op.DesiredSamples, op.DesiredChannels)
 	return []*tensor.Tensor{samples, tensor.Scalar(wav.Rate)}, err
 }
 
@@ -84,7 +84,7 @@ func (op *AudioSpectrogramOp) Infer() ([]*ir.Type, error) {
 }
 
 func (op *AudioSpectrogramOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return yields(op.windows().Spectrogram(threads(env), in[0], op.MagnitudeSquared))
+	return yields(op.windows().Spectrogram(env, threads(env), in[0], op.MagnitudeSquared))
 }
 
 func (op *MfccOp) cepstrum() audio.Cepstrum {
@@ -104,6 +104,6 @@ func (op *MfccOp) Infer() ([]*ir.Type, error) {
 		demand(c.Low >= 0 && c.High > c.Low, "the frequencies from %v to %v Hz are no range", c.Low, c.High))
 }
 
-func (op *MfccOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return yields(op.cepstrum().Of(in[0], in[1].FloatAt(0)))
+func (op *MfccOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return yields(op.cepstrum().Of(env, in[0], in[1].FloatAt(0)))
 }

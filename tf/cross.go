@@ -81,10 +81,10 @@ func expectCrossable(indices, values, shapes, dense []*ir.Value) error {
 }
 
 // crossColumns returns the rows of n sparse tensors, in three lists, and of the dense ones after them.
-func crossColumns(in []*tensor.Tensor, n int) ([]sparse.Ragged, error) {
+func crossColumns(env *ir.Env, in []*tensor.Tensor, n int) ([]sparse.Ragged, error) {
 	var columns []sparse.Ragged
 	for _, t := range sparseList(in[:3*n]) {
-		column, err := t.Rows()
+		column, err := t.Rows(env)
 		if err != nil {
 			return nil, err
 		}
@@ -103,23 +103,23 @@ func (h *CrossHashing) elem() *ir.Type {
 	return ir.Scalar(tensor.String)
 }
 
-func (h *CrossHashing) cross(columns []sparse.Ragged) (sparse.Ragged, error) {
+func (h *CrossHashing) cross(env *ir.Env, columns []sparse.Ragged) (sparse.Ragged, error) {
 	if h.HashedOutput {
-		return sparse.CrossHashes(columns, uint64(h.HashKey), h.NumBuckets)
+		return sparse.CrossHashes(env, columns, uint64(h.HashKey), h.NumBuckets)
 	}
-	return sparse.CrossStrings(columns, "_X_")
+	return sparse.CrossStrings(env, columns, "_X_")
 }
 
 func (op *CrossedFeatures) infer(elem *ir.Type, faults ...error) ([]*ir.Type, error) {
 	return infers(sparseTypes(elem, ir.Dynamic, 2), append(faults, expectCrossable(op.Indices, op.Values, op.Shapes, op.DenseInputs))...)
 }
 
-func (op *CrossedFeatures) eval(in []*tensor.Tensor, cross func([]sparse.Ragged) (sparse.Ragged, error)) ([]*tensor.Tensor, error) {
-	columns, err := crossColumns(in, len(op.Values))
+func (op *CrossedFeatures) eval(env *ir.Env, in []*tensor.Tensor, cross func(*ir.Env, []sparse.Ragged) (sparse.Ragged, error)) ([]*tensor.Tensor, error) {
+	columns, err := crossColumns(env, in, len(op.Values))
 	if err != nil {
 		return nil, err
 	}
-	crossed, err := cross(columns)
+	crossed, err := cross(env, columns)
 	if err != nil {
 		return nil, err
 	}
@@ -128,18 +128,18 @@ func (op *CrossedFeatures) eval(in []*tensor.Tensor, cross func([]sparse.Ragged)
 
 func (op *SparseCrossOp) Infer() ([]*ir.Type, error) { return op.infer(op.elem()) }
 
-func (op *SparseCrossOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.eval(in, op.cross)
+func (op *SparseCrossOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.eval(env, in, op.cross)
 }
 
 func (op *SparseCrossV2Op) Infer() ([]*ir.Type, error) {
 	return op.infer(ir.Scalar(tensor.String), ofStrings.expect("sep", op.Sep, 0))
 }
 
-func (op *SparseCrossV2Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *SparseCrossV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	last := len(in) - 1
-	return op.eval(in[:last], func(columns []sparse.Ragged) (sparse.Ragged, error) {
-		return sparse.CrossStrings(columns, firstString(in[last]))
+	return op.eval(env, in[:last], func(env *ir.Env, columns []sparse.Ragged) (sparse.Ragged, error) {
+		return sparse.CrossStrings(env, columns, firstString(in[last]))
 	})
 }
 
@@ -150,9 +150,9 @@ func (op *RaggedCrossOp) Infer() ([]*ir.Type, error) {
 		expectCrossable(op.SparseIndices, op.SparseValues, op.SparseShape, op.DenseInputs), ofIndices.expect("output_row_splits", op.OutputRowSplits))
 }
 
-func (op *RaggedCrossOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *RaggedCrossOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	n := len(op.RaggedValues)
-	others, err := crossColumns(in[2*n:], len(op.SparseValues))
+	others, err := crossColumns(env, in[2*n:], len(op.SparseValues))
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +171,7 @@ func (op *RaggedCrossOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor,
 		}
 		columns, waiting[kind] = append(columns, waiting[kind][0]), waiting[kind][1:]
 	}
-	crossed, err := op.cross(columns)
+	crossed, err := op.cross(env, columns)
 	if err != nil {
 		return nil, err
 	}

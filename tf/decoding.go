@@ -135,7 +135,7 @@ func (op *DecodeRawOp) infer(size int, faults ...error) ([]*ir.Type, error) {
 	return infersOne(withColumns(op.Bytes.Type().WithDType(dtype), size), faults...)
 }
 
-func (op *DecodeRawOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *DecodeRawOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	size := 0
 	for i, s := range tensor.Data[string](in[0]) {
 		if i > 0 && len(s) != size {
@@ -143,13 +143,13 @@ func (op *DecodeRawOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, e
 		}
 		size = len(s)
 	}
-	return yields(op.decode(in[0], size))
+	return yields(op.decode(env, in[0], size))
 }
 
 // decode takes size bytes of each string.
-func (op *DecodeRawOp) decode(x *tensor.Tensor, size int) (*tensor.Tensor, error) {
+func (op *DecodeRawOp) decode(env *ir.Env, x *tensor.Tensor, size int) (*tensor.Tensor, error) {
 	dtype := op.Output.Type().DType()
-	if err := cmp.Or(rows.CheckSize(tensor.U8, x.Len(), size),
+	if err := cmp.Or(rows.Reserve(env, tensor.U8, x.Len(), size),
 		demand(size%dtype.Size() == 0, "%d bytes are not a whole number of %v elements", size, dtype)); err != nil {
 		return nil, err
 	}
@@ -167,11 +167,11 @@ func (op *DecodePaddedRawOp) Infer() ([]*ir.Type, error) {
 	return op.infer(knownSize(op.FixedLength, 0), ofI32.expect("fixed_length", op.FixedLength, 0))
 }
 
-func (op *DecodePaddedRawOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *DecodePaddedRawOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if size := firstInt(in[1]); size <= 0 {
 		return nil, fmt.Errorf("fixed_length is %d, and must be positive", size)
 	}
-	return yields(op.decode(in[0], firstInt(in[1])))
+	return yields(op.decode(env, in[0], firstInt(in[1])))
 }
 
 func webBase64(padded bool) *base64.Encoding {

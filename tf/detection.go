@@ -144,15 +144,15 @@ func checkSuppression(s detect.Suppression) error {
 }
 
 // suppress returns the indices and scores of the boxes picked, and their number.
-func suppress(in []*tensor.Tensor, padded bool) ([]*tensor.Tensor, error) {
+func suppress(env *ir.Env, in []*tensor.Tensor, padded bool) ([]*tensor.Tensor, error) {
 	s := suppression(in[2], in[firstThreshold:])
 	if err := checkSuppression(s); err != nil {
 		return nil, err
 	}
-	return pickBoxes(s, in[1], detect.IoU(float32s(in[0]), boxSize), padded)
+	return pickBoxes(env, s, in[1], detect.IoU(float32s(in[0]), boxSize), padded)
 }
 
-func pickBoxes(s detect.Suppression, scores *tensor.Tensor, overlap detect.Overlap, padded bool) ([]*tensor.Tensor, error) {
+func pickBoxes(env *ir.Env, s detect.Suppression, scores *tensor.Tensor, overlap detect.Overlap, padded bool) ([]*tensor.Tensor, error) {
 	if s.Limit < 0 {
 		return nil, fmt.Errorf("max_output_size is %d, and must not be negative", s.Limit)
 	}
@@ -161,7 +161,7 @@ func pickBoxes(s detect.Suppression, scores *tensor.Tensor, overlap detect.Overl
 	if padded {
 		n = s.Limit
 	}
-	if err := rows.CheckSize(tensor.F64, n); err != nil {
+	if err := rows.Reserve(env, tensor.F64, n); err != nil {
 		return nil, err
 	}
 	indices, kept := make([]int32, n), make([]float32, n)
@@ -176,20 +176,20 @@ func onlyIndices(out []*tensor.Tensor, err error) ([]*tensor.Tensor, error) {
 	return out[:min(len(out), 1)], err
 }
 
-func (op *NonMaxSuppressionOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return onlyIndices(suppress([]*tensor.Tensor{in[0], in[1], in[2], tensor.Scalar(op.IOUThreshold)}, false))
+func (op *NonMaxSuppressionOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return onlyIndices(suppress(env, []*tensor.Tensor{in[0], in[1], in[2], tensor.Scalar(op.IOUThreshold)}, false))
 }
 
-func (op *NonMaxSuppressionV2Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return onlyIndices(suppress(in, false))
+func (op *NonMaxSuppressionV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return onlyIndices(suppress(env, in, false))
 }
 
 func (op *NonMaxSuppressionV4Op) Infer() ([]*ir.Type, error) {
 	return infers([]*ir.Type{op.selected(op.PadToMaxOutputSize), ir.Tensor(tensor.I32)}, op.check(boxSize))
 }
 
-func (op *NonMaxSuppressionV4Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	out, err := suppress(in, op.PadToMaxOutputSize)
+func (op *NonMaxSuppressionV4Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	out, err := suppress(env, in, op.PadToMaxOutputSize)
 	if err != nil {
 		return nil, err
 	}
@@ -201,18 +201,18 @@ func (op *NonMaxSuppressionV5Op) Infer() ([]*ir.Type, error) {
 	return infers([]*ir.Type{t, t.WithElem(op.Scores.Type().Elem()), ir.Tensor(tensor.I32)}, op.check(boxSize))
 }
 
-func (op *NonMaxSuppressionV5Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return suppress(in, op.PadToMaxOutputSize)
+func (op *NonMaxSuppressionV5Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return suppress(env, in, op.PadToMaxOutputSize)
 }
 
 func (op *NonMaxSuppressionWithOverlapsOp) Infer() ([]*ir.Type, error) {
 	return infersOne(op.selected(false), op.check(op.Scores.Type().Dim(0)))
 }
 
-func (op *NonMaxSuppressionWithOverlapsOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *NonMaxSuppressionWithOverlapsOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	overlaps, n := float32s(in[0]), in[1].Len()
 	overlap := func(a, b int32) float32 { return overlaps[int(a)*n+int(b)] }
-	return onlyIndices(pickBoxes(suppression(in[2], in[firstThreshold:]), in[1], overlap, false))
+	return onlyIndices(pickBoxes(env, suppression(in[2], in[firstThreshold:]), in[1], overlap, false))
 }
 
 // size returns how many boxes each image gets, which is unknown if what it depends on is.
@@ -239,11 +239,11 @@ func (op *CombinedNonMaxSuppressionOp) Infer() ([]*ir.Type, error) {
 		agree("the columns that boxes has and needs", boxes.Dim(3), boxSize))
 }
 
-func (op *CombinedNonMaxSuppressionOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *CombinedNonMaxSuppressionOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	s, images, classes := suppression(in[2], in[4:]), in[1].Shape()[0], in[1].Shape()[2]
 	size := op.size(s.Limit, firstInt(in[3]), classes)
 	if err := cmp.Or(demand(min(s.Limit, firstInt(in[3])) > 0, "max_output_size_per_class and max_total_size must be positive"),
-		checkSuppression(s), rows.CheckSize(tensor.F32, images, size, boxSize)); err != nil {
+		checkSuppression(s), rows.Reserve(env, tensor.F32, images, size, boxSize)); err != nil {
 		return nil, err
 	}
 	corners, scores, labels := make([]float32, images*size*boxSize), make([]float32, images*size), make([]float32, images*size)
@@ -275,8 +275,8 @@ func (op *CropAndResizeOp) Infer() ([]*ir.Type, error) {
 		agree("the columns that boxes has and needs", boxes.Dim(1), boxSize), expectChoice("method", op.Method, "bilinear", "nearest"))
 }
 
-func (op *CropAndResizeOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *CropAndResizeOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	size := in[3].Ints()
 	crops := detect.Crops{Height: size[0], Width: size[1], Nearest: op.Method == "nearest", Outside: op.ExtrapolationValue}
-	return yields(crops.Of(in[0], tensor.Data[float32](in[1]), kernel.Indices(in[2])))
+	return yields(crops.Of(env, in[0], tensor.Data[float32](in[1]), kernel.Indices(in[2])))
 }

@@ -145,9 +145,9 @@ func (op *ParseExampleOp) Infer() ([]*ir.Type, error) {
 	return infers(types, err, ofStrings.expect("serialized", op.Serialized, 1), expectKeys(op.SparseKeys, op.DenseKeys))
 }
 
-func (op *ParseExampleOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *ParseExampleOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	defaults := len(in) - len(op.DenseDefaults)
-	return op.features().parse(in[0], allStrings(in[2:defaults]), in[defaults:])
+	return op.features().parse(env, in[0], allStrings(in[2:defaults]), in[defaults:])
 }
 
 func (op *ParseExampleV2Op) wanted() wanted {
@@ -159,8 +159,8 @@ func (op *ParseExampleV2Op) Infer() ([]*ir.Type, error) {
 	return infers(types, err, expectKeys([]*ir.Value{op.SparseKeys, op.DenseKeys, op.RaggedKeys}))
 }
 
-func (op *ParseExampleV2Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.wanted().parse(in[0], allStrings(in[2:5]), in[5:])
+func (op *ParseExampleV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.wanted().parse(env, in[0], allStrings(in[2:5]), in[5:])
 }
 
 func (op *ParseSingleExampleOp) Infer() ([]*ir.Type, error) {
@@ -168,8 +168,8 @@ func (op *ParseSingleExampleOp) Infer() ([]*ir.Type, error) {
 	return infers(types, err, ofStrings.expect("serialized", op.Serialized, 0))
 }
 
-func (op *ParseSingleExampleOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.features().parse(in[0], slices.Concat(op.SparseKeys, op.DenseKeys), in[1:])
+func (op *ParseSingleExampleOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.features().parse(env, in[0], slices.Concat(op.SparseKeys, op.DenseKeys), in[1:])
 }
 
 func (op *ParseSequenceExampleOp) wanted() wantedSequences {
@@ -181,9 +181,9 @@ func (op *ParseSequenceExampleOp) Infer() ([]*ir.Type, error) {
 	return infers(types, err, ofStrings.expect("serialized", op.Serialized, 1))
 }
 
-func (op *ParseSequenceExampleOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *ParseSequenceExampleOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	keys := slices.Concat(op.ContextSparseKeys, op.ContextDenseKeys, op.FeatureListSparseKeys, op.FeatureListDenseKeys)
-	return op.wanted().parse(in[0], keys, in[2:], namedIn(op.MissingAssumedEmpty))
+	return op.wanted().parse(env, in[0], keys, in[2:], namedIn(op.MissingAssumedEmpty))
 }
 
 func (op *ParseSequenceExampleV2Op) wanted() wantedSequences {
@@ -203,8 +203,8 @@ func (op *ParseSequenceExampleV2Op) Infer() ([]*ir.Type, error) {
 		agree("the numbers of dense lists and of their flags", len(op.FeatureListDenseValues), optional.Type().Len()))
 }
 
-func (op *ParseSequenceExampleV2Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.wanted().parse(in[0], allStrings(in[2:8]), in[9:], func(i int, _ string) bool { return tensor.Data[bool](in[8])[i] })
+func (op *ParseSequenceExampleV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.wanted().parse(env, in[0], allStrings(in[2:8]), in[9:], func(i int, _ string) bool { return tensor.Data[bool](in[8])[i] })
 }
 
 func (op *ParseSingleSequenceExampleOp) Infer() ([]*ir.Type, error) {
@@ -214,9 +214,9 @@ func (op *ParseSingleSequenceExampleOp) Infer() ([]*ir.Type, error) {
 		expectKeys(op.ContextSparseKeys, op.ContextDenseKeys, op.FeatureListSparseKeys, op.FeatureListDenseKeys))
 }
 
-func (op *ParseSingleSequenceExampleOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *ParseSingleSequenceExampleOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	end := len(in) - 1
 	defaults := end - len(op.ContextDenseDefaults)
 	return wantedSequences{op.context(), op.lists()}.
-		parse(in[0], allStrings(in[2:defaults]), in[defaults:end], namedIn(tensor.Data[string](in[1])))
+		parse(env, in[0], allStrings(in[2:defaults]), in[defaults:end], namedIn(tensor.Data[string](in[1])))
 }

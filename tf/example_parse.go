@@ -122,25 +122,28 @@ func (w wanted) infer(serialized *ir.Value, defaults []*ir.Value) ([]*ir.Type, e
 
 func (w wanted) count() int { return len(w.sparse) + len(w.dense) + len(w.ragged) }
 
-func (w wanted) parse(serialized *tensor.Tensor, keys []string, defaults []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return w.collect(serialized, keys, example.Read, func(i int, c *example.Column) (dense *tensor.Tensor, _ []int64, err error) {
+func (w wanted) parse(env *ir.Env, serialized *tensor.Tensor, keys []string, defaults []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return w.collect(env, serialized, keys, example.Read, func(i int, c *example.Column) (dense *tensor.Tensor, _ []int64, err error) {
 		if shape := w.shapes[i]; isPadded(shape) {
-			dense, err = c.Padded(shape.Dims[1:], rows.Reshape(defaults[i]))
+			dense, err = c.Padded(env, shape.Dims[1:], rows.Reshape(defaults[i]))
 		} else {
-			dense, err = c.Fixed(shape.Dims, defaults[i])
+			dense, err = c.Fixed(env, shape.Dims, defaults[i])
 		}
 		return dense, nil, err
 	})
 }
 
 // collect reads the records, and gives each column the form that is wanted of it.
-func (w wanted) collect(
+func (w wanted) collect(env *ir.Env,
 	serialized *tensor.Tensor, keys []string,
 	read func([]string, []example.Feature) ([]example.Column, error),
 	densify func(int, *example.Column) (dense *tensor.Tensor, lengths []int64, err error),
 ) ([]*tensor.Tensor, error) {
 	if len(keys) != w.count() {
 		return nil, fmt.Errorf("there are %d keys for %d features", len(keys), w.count())
+	}
+	if err := reserveColumns(env, serialized, keys); err != nil {
+		return nil, err
 	}
 	features := make([]example.Feature, len(keys))
 	for i, v := range slices.Concat(w.sparse, w.dense, w.ragged) {
@@ -182,6 +185,17 @@ func (w wanted) collect(
 	return p.all(), nil
 }
 
+// reserveColumns sets aside what reading the records may take. A byte can be an integer with
+// its indices, as often as its feature is asked for.
+func reserveColumns(env *ir.Env, serialized *tensor.Tensor, keys []string) error {
+	const perByte, perCell, worthSorting = 32, 48, 1 << 20
+	text, repeats := serialized.Size(), 1
+	if text*int64(len(keys)) > worthSorting {
+		repeats += len(keys) - len(slices.Compact(slices.Sorted(slices.Values(keys))))
+	}
+	return env.Reserve(bytesFor(perByte, text, int64(repeats)) + bytesFor(perCell, int64(serialized.Len()), int64(len(keys))))
+}
+
 // wantedSequences is what a parser of tf.SequenceExample is asked for.
 type wantedSequences struct{ context, lists wanted }
 
@@ -198,14 +212,14 @@ func namedIn(keys []string) mayBeMissing {
 	return func(_ int, key string) bool { return slices.Contains(keys, key) }
 }
 
-func (w wantedSequences) parse(serialized *tensor.Tensor, keys []string, defaults []*tensor.Tensor, optional mayBeMissing) ([]*tensor.Tensor, error) {
+func (w wantedSequences) parse(env *ir.Env, serialized *tensor.Tensor, keys []string, defaults []*tensor.Tensor, optional mayBeMissing) ([]*tensor.Tensor, error) {
 	n := min(w.context.count(), len(keys))
-	context, err := w.context.parse(serialized, keys[:n], defaults)
+	context, err := w.context.parse(env, serialized, keys[:n], defaults)
 	if err != nil {
 		return nil, err
 	}
-	lists, err := w.lists.collect(serialized, keys[n:], example.ReadSequences, func(i int, c *example.Column) (*tensor.Tensor, []int64, error) {
-		return c.Sequence(w.lists.shapes[i].Dims, !optional(i, c.Name))
+	lists, err := w.lists.collect(env, serialized, keys[n:], example.ReadSequences, func(i int, c *example.Column) (*tensor.Tensor, []int64, error) {
+		return c.Sequence(env, w.lists.shapes[i].Dims, !optional(i, c.Name))
 	})
 	return append(context, lists...), err
 }

@@ -123,7 +123,7 @@ func (h HostEnd) send(env *ir.Env, values []*tensor.Tensor, core int) error {
 		return errNoOtherHalf
 	}
 	for i, x := range values {
-		if err := link.Send(hostlink.Channel{Key: h.Key, Index: i, Core: core}, x); err != nil {
+		if err := link.Send(env, hostlink.Channel{Key: h.Key, Index: i, Core: core}, x); err != nil {
 			return err
 		}
 	}

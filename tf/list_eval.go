@@ -71,7 +71,7 @@ func (*TensorListReserveOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tens
 	return listResult(newList(in[0], n))
 }
 
-func (*TensorListFromTensorOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (*TensorListFromTensorOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if in[0].Rank() == 0 {
 		return nil, errors.New("a scalar has no rows")
 	}
@@ -80,22 +80,22 @@ func (*TensorListFromTensorOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.T
 		return nil, err
 	}
 	indices := intlist.Span(0, l.length)
-	return listResult(l.scattered(in[0], indices))
+	return listResult(l.scattered(env, in[0], indices))
 }
 
-func (*TensorListScatterOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return listResult(scatterIntoNew(in, -1))
+func (*TensorListScatterOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return listResult(scatterIntoNew(env, in, -1))
 }
 
-func (*TensorListScatterV2Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (*TensorListScatterV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	n, err := oneIndex(in[3], "num_elements")
 	if err != nil {
 		return nil, err
 	}
-	return listResult(scatterIntoNew(in, n))
+	return listResult(scatterIntoNew(env, in, n))
 }
 
-func scatterIntoNew(in []*tensor.Tensor, length int) (list, error) {
+func scatterIntoNew(env *ir.Env, in []*tensor.Tensor, length int) (list, error) {
 	indices, err := indexVector(in[1], "indices")
 	if err != nil {
 		return list{}, err
@@ -110,7 +110,7 @@ func scatterIntoNew(in []*tensor.Tensor, length int) (list, error) {
 	if err != nil {
 		return l, err
 	}
-	return l.scattered(in[0], indices)
+	return l.scattered(env, in[0], indices)
 }
 
 func (*TensorListSplitOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -164,7 +164,7 @@ func (op *TensorListSetItemOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.T
 	return listResult(l.put(i, kept(in[2])))
 }
 
-func (*TensorListScatterIntoExistingListOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (*TensorListScatterIntoExistingListOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	l, err := listIn(in[0])
 	if err != nil {
 		return nil, err
@@ -173,7 +173,7 @@ func (*TensorListScatterIntoExistingListOp) Eval(_ *ir.Env, in []*tensor.Tensor)
 	if err != nil {
 		return nil, err
 	}
-	return listResult(l.scattered(in[1], indices))
+	return listResult(l.scattered(env, in[1], indices))
 }
 
 func (*TensorListPushBackOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -190,7 +190,7 @@ func (*TensorListPushBackOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Ten
 	return listResult(l.put(l.length-1, kept(in[1])))
 }
 
-func (op *TensorListPopBackOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *TensorListPopBackOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	l, err := listIn(in[0])
 	if err != nil {
 		return nil, err
@@ -198,7 +198,7 @@ func (op *TensorListPopBackOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.T
 	if l.length == 0 {
 		return nil, errors.New("the list is empty")
 	}
-	item, err := l.read(l.length-1, in[1], heldAs(op.Tensor))
+	item, err := l.read(env, l.length-1, in[1], heldAs(op.Tensor))
 	if err != nil {
 		return nil, err
 	}
@@ -214,17 +214,17 @@ func (*TensorListResizeOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tenso
 	return listResult(l.resized(size))
 }
 
-func (op *TensorListGetItemOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *TensorListGetItemOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	l, i, err := listAnd(in, "index")
 	if err != nil {
 		return nil, err
 	}
-	item, err := l.read(i, in[2], heldAs(op.Item))
+	item, err := l.read(env, i, in[2], heldAs(op.Item))
 	return []*tensor.Tensor{item}, err
 }
 
 // read returns item i, or zeros if it is not set.
-func (l list) read(i int, elementShape *tensor.Tensor, dtype tensor.DType) (*tensor.Tensor, error) {
+func (l list) read(env *ir.Env, i int, elementShape *tensor.Tensor, dtype tensor.DType) (*tensor.Tensor, error) {
 	if err := l.checkIndex(i); err != nil {
 		return nil, err
 	}
@@ -238,7 +238,7 @@ func (l list) read(i int, elementShape *tensor.Tensor, dtype tensor.DType) (*ten
 	if err != nil {
 		return nil, err
 	}
-	return zeros(dtype, shape.Dims...)
+	return zeros(env, dtype, shape.Dims...)
 }
 
 func (op *TensorListStackOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {

@@ -16,6 +16,9 @@ import (
 // maxListLength keeps a list, whose items need not exist, from asking for any amount of memory.
 const maxListLength = 1 << 26
 
+// itemOverhead is about the bytes that an item takes beside its elements.
+const itemOverhead = 128
+
 // list is a tensor list at run time. It never changes: its items are the leaves of a
 // tree, so that setting one copies only the path to it.
 type list struct {
@@ -23,6 +26,7 @@ type list struct {
 	capacity int            // negative if there is none
 	shape    *tensor.Tensor // what every item must fit, in the form that [ItemShape] reads
 	height   int
+	size     int64          // of the items
 	root     *tensor.Tensor // a tuple of subtrees or items; nil where nothing is set
 }
 
@@ -82,8 +86,8 @@ func newList(shape *tensor.Tensor, length int) (list, error) {
 func listIn(variant *tensor.Tensor) (list, error) {
 	if variant.DType() == tensor.Tuple && variant.Rank() == 0 {
 		if parts, _ := tensor.As[*tensor.Tensor](tensor.Data[*tensor.Tensor](variant)[0]); len(parts) == 3 {
-			if header, _ := tensor.As[int64](parts[0]); len(header) == 3 {
-				return list{length: int(header[0]), capacity: int(header[1]), height: int(header[2]), shape: parts[1], root: parts[2]}, nil
+			if header, _ := tensor.As[int64](parts[0]); len(header) == 4 {
+				return list{length: int(header[0]), capacity: int(header[1]), height: int(header[2]), size: header[3], shape: parts[1], root: parts[2]}, nil
 			}
 		}
 	}
@@ -92,7 +96,8 @@ func listIn(variant *tensor.Tensor) (list, error) {
 
 // variant is the inverse of [listIn].
 func (l list) variant() *tensor.Tensor {
-	return tensor.Scalar(tensor.Vector(tensor.Vector(int64(l.length), int64(l.capacity), int64(l.height)), l.shape, l.root))
+	header := tensor.Vector(int64(l.length), int64(l.capacity), int64(l.height), l.size)
+	return tensor.Scalar(tensor.Opaque(l.size+int64(l.length)*itemOverhead, header, l.shape, l.root))
 }
 
 func children(node *tensor.Tensor) []*tensor.Tensor { return tensor.Data[*tensor.Tensor](node) }
@@ -125,8 +130,15 @@ func (l list) with(i int, item *tensor.Tensor) list {
 		link = &copied[i>>(level*fanoutBits)%fanout]
 		old = *link
 	}
-	*link = item
+	*link, l.size = item, l.size+itemSize(item)-itemSize(old)
 	return l
+}
+
+func itemSize(item *tensor.Tensor) int64 {
+	if item == nil {
+		return 0
+	}
+	return item.Size()
 }
 
 // put is [list.with] for an item that must fit the list's shape.
@@ -198,8 +210,8 @@ func commonShape(shape ShapeAttr, items iter.Seq[*tensor.Tensor]) (dims []int, e
 }
 
 // zeros is [tensor.Zeros] for dimensions that a program chose.
-func zeros(dtype tensor.DType, dims ...int) (*tensor.Tensor, error) {
-	if err := rows.CheckBytes(dtype, dims, ir.DefaultMaxMemory()); err != nil {
+func zeros(env *ir.Env, dtype tensor.DType, dims ...int) (*tensor.Tensor, error) {
+	if err := rows.Reserve(env, dtype, dims...); err != nil {
 		return nil, err
 	}
 	return tensor.Zeros(dtype, dims...), nil
@@ -208,7 +220,7 @@ func zeros(dtype tensor.DType, dims ...int) (*tensor.Tensor, error) {
 // join returns the tensor of the given dimensions whose elements are those of the
 // items, in order. An item that is not set stands for sizeOf(i) zeros.
 func join(env *ir.Env, dtype tensor.DType, dims []int, items []*tensor.Tensor, sizeOf func(i int) int) (*tensor.Tensor, error) {
-	if err := rows.CheckBytes(dtype, dims, ir.DefaultMaxMemory()); err != nil {
+	if err := rows.Reserve(env, dtype, dims...); err != nil {
 		return nil, err
 	}
 	parts, unset := make([]*tensor.Tensor, len(items)), tensor.Zeros(dtype, 0)
@@ -235,9 +247,12 @@ func rowsOf(x *tensor.Tensor, first, n int) *tensor.Tensor {
 }
 
 // scattered returns the list with row i of x at indices[i], grown as far as that needs.
-func (l list) scattered(x *tensor.Tensor, indices []int) (list, error) {
+func (l list) scattered(env *ir.Env, x *tensor.Tensor, indices []int) (list, error) {
 	if x.Rank() == 0 || x.Shape()[0] != len(indices) {
 		return l, fmt.Errorf("a %v does not have %d rows", ir.TypeOf(x), len(indices))
+	}
+	if err := env.Reserve(x.Size() + bytesFor(itemOverhead, int64(len(indices)))); err != nil {
+		return l, err
 	}
 	for i, index := range indices {
 		row, err := rowsOf(x, i, 1).Reshape(x.Shape()[1:]...)

@@ -97,9 +97,9 @@ func (op *RaggedTensorToTensorOp) Infer() ([]*ir.Type, error) {
 	return infersOne(withRows(op.Values.Type(), 1, outer...), append(faults, expectRagged(levels, op.Values))...)
 }
 
-func (op *RaggedTensorToTensorOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *RaggedTensorToTensorOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	shape, fill := in[0], in[2]
-	ragged, err := op.ragged(in[3:], in[1])
+	ragged, err := op.ragged(env, in[3:], in[1])
 	if err != nil {
 		return nil, err
 	}
@@ -118,18 +118,18 @@ func (op *RaggedTensorToTensorOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tenso
 	if both, _ := Broadcast(ir.TypeOf(fill), item); both != item {
 		return nil, fmt.Errorf("default_value %v cannot be broadcast to %v", ir.TypeOf(fill), item)
 	}
-	return yields(ragged.Dense(dims, fill))
+	return yields(ragged.Dense(env, dims, fill))
 }
 
 // ragged returns the tensor that the row partitions describe.
-func (op *RaggedTensorToTensorOp) ragged(partitions []*tensor.Tensor, values *tensor.Tensor) (r sparse.Ragged, err error) {
+func (op *RaggedTensorToTensorOp) ragged(env *ir.Env, partitions []*tensor.Tensor, values *tensor.Tensor) (r sparse.Ragged, err error) {
 	var n int // the rows of the next level
 	for i, partition := range partitions {
 		switch splits := kernel.Indices(partition); op.RowPartitionTypes[i] {
 		case firstDimSize:
 			n = firstInt(partition)
 		case valueRowIDs:
-			if splits, err = sparse.SplitsOf(splits, n); err != nil {
+			if splits, err = sparse.SplitsOf(env, splits, n); err != nil {
 				return r, err
 			}
 			fallthrough
@@ -169,11 +169,11 @@ func (op *RaggedGatherOp) Infer() ([]*ir.Type, error) {
 		expectRagged(op.ParamsNestedSplits, op.ParamsDenseValues), ofIndices.expectAll("output_nested_splits", op.OutputNestedSplits))
 }
 
-func (op *RaggedGatherOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *RaggedGatherOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	levels := len(op.ParamsNestedSplits)
 	ragged, err := sparse.NewRagged(in[:levels], in[levels])
 	if err == nil {
-		ragged, err = ragged.Gather(in[levels+1])
+		ragged, err = ragged.Gather(env, in[levels+1])
 	}
 	return raggedResults(op.OutputNestedSplits, ragged, err)
 }
@@ -203,13 +203,13 @@ func (op *RaggedRangeOp) Infer() ([]*ir.Type, error) {
 	return infers([]*ir.Type{anyLength(op.RtNestedSplits), anyLength(op.Starts)}, faults...)
 }
 
-func (op *RaggedRangeOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *RaggedRangeOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	n := 1
 	for _, x := range in {
 		if x.Rank() > 0 {
 			n = x.Len()
 		}
 	}
-	ragged, err := sparse.Ranges(n, in[0], in[1], in[2])
+	ragged, err := sparse.Ranges(env, n, in[0], in[1], in[2])
 	return raggedResults([]*ir.Value{op.RtNestedSplits}, ragged, err)
 }

@@ -133,7 +133,7 @@ type distribution func(s kernel.Stream, t kernel.Threads, dtype tensor.DType, di
 // evalDraw is the Eval that goes with [inferDraw].
 func evalDraw(env *ir.Env, op ir.Op, in []*tensor.Tensor, draw distribution) ([]*tensor.Tensor, error) {
 	shape := tensor.Shape(in[0].Ints())
-	if err := rows.CheckSize(op.ResultAt(0).Type().DType(), shape...); err != nil {
+	if err := rows.Reserve(env, op.ResultAt(0).Type().DType(), shape...); err != nil {
 		return nil, err
 	}
 	stream, err := streamOf(env, op, in, shape.Len()*blocksPerNumber)

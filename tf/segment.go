@@ -107,7 +107,7 @@ func (*Segment) combine(env *ir.Env, in []*tensor.Tensor, f combiner) ([]*tensor
 	if err != nil {
 		return nil, err
 	}
-	s.Threads = threads(env)
+	s.Threads, s.Memory = threads(env), env
 	return yields(f(s, in[0]))
 }
 
@@ -166,7 +166,7 @@ func (*SparseSegment) combine(env *ir.Env, in []*tensor.Tensor, f combiner) ([]*
 	if err := rows.CheckRange("indices", s.Rows, in[0].Shape()[0]); err != nil {
 		return nil, err
 	}
-	s.Threads = threads(env)
+	s.Threads, s.Memory = threads(env), env
 	return yields(f(s, in[0]))
 }
 

@@ -77,8 +77,8 @@ func (op *WhereOp) Infer() ([]*ir.Type, error) {
 	return infersOne(ir.Tensor(tensor.I64, ir.Dynamic, op.Input.Type().Rank()), ofPlain.expect("input", op.Input))
 }
 
-func (op *WhereOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return yields(rows.Where(in[0]), nil)
+func (op *WhereOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return yields(rows.Where(env, in[0]))
 }
 
 func (op *UniqueOp) Infer() ([]*ir.Type, error) {

@@ -119,7 +119,7 @@ func (op *SparseToDenseOp) Infer() ([]*ir.Type, error) {
 		ofAnything.expect("sparse_values", op.SparseValues, 0, 1), like(op.SparseValues).expect("default_value", op.DefaultValue, 0))
 }
 
-func (op *SparseToDenseOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *SparseToDenseOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	indices, shape, values := in[0], in[1], in[2]
 	dims := append(indices.Shape(), 1, 1) // a scalar or a vector is a matrix of one column
 	if values.Rank() == 0 {
@@ -128,7 +128,7 @@ func (op *SparseToDenseOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tenso
 	if dims[0] != values.Len() || dims[1] != shape.Len() {
 		return nil, fmt.Errorf("indices of shape %v do not fit %d values and the shape %v", indices.Shape(), values.Len(), shape.Ints())
 	}
-	return yields(sparse.New(indices, values, shape).Dense(in[3], op.ValidateIndices))
+	return yields(sparse.New(indices, values, shape).Dense(env, in[3], op.ValidateIndices))
 }
 
 func (op *SparseFillEmptyRowsOp) Infer() ([]*ir.Type, error) {
@@ -137,8 +137,8 @@ func (op *SparseFillEmptyRowsOp) Infer() ([]*ir.Type, error) {
 		ofAnything.expectSparse(op.Indices, op.Values, op.DenseShape), like(op.Values).expect("default_value", op.DefaultValue, 0))
 }
 
-func (op *SparseFillEmptyRowsOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	filled, empty, places, err := sparse.New(in[0], in[1], in[2]).FillEmptyRows(in[3])
+func (op *SparseFillEmptyRowsOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	filled, empty, places, err := sparse.New(in[0], in[1], in[2]).FillEmptyRows(env, in[3])
 	if err != nil {
 		return nil, err
 	}
@@ -152,8 +152,8 @@ func (op *SparseReshapeOp) Infer() ([]*ir.Type, error) {
 		agree("the ranks of input_indices and input_shape", indices.Dim(1), op.InputShape.Type().Dim(0)))
 }
 
-func (op *SparseReshapeOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	indices, shape, err := sparse.Reshape(in[0], in[1].Ints(), in[2].Ints())
+func (op *SparseReshapeOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	indices, shape, err := sparse.Reshape(env, in[0], in[1].Ints(), in[2].Ints())
 	if err != nil {
 		return nil, err
 	}
@@ -220,7 +220,7 @@ func (op *SparseReduceSumOp) Infer() ([]*ir.Type, error) {
 		ofNumbers.expectSparse(op.InputIndices, op.InputValues, op.InputShape), ofI32.expect("reduction_axes", op.ReductionAxes, 0, 1))
 }
 
-func (op *SparseReduceSumOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *SparseReduceSumOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	x := sparse.New(in[0], in[1], in[2])
 	axes, dims, err := reducedDims(x.Shape, in[3].Ints(), op.KeepDims)
 	if err != nil {
@@ -230,7 +230,7 @@ func (op *SparseReduceSumOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Ten
 	if err != nil {
 		return nil, err
 	}
-	sums, err := segment.Segments{Count: tensor.Shape(dims).Len(), IDs: offsets}.Sum(x.Values, nil)
+	sums, err := segment.Segments{Count: tensor.Shape(dims).Len(), IDs: offsets, Memory: env}.Sum(x.Values, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -286,7 +286,7 @@ func (op *SparseTensorDenseMatMulOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*
 	if err := cmp.Or(errOuter, errInner); err != nil {
 		return nil, err
 	}
-	return yields(segment.Segments{Count: a.Shape[axis], IDs: outer, Rows: inner, Threads: threads(env)}.Sum(b, a.Values))
+	return yields(segment.Segments{Count: a.Shape[axis], IDs: outer, Rows: inner, Threads: threads(env), Memory: env}.Sum(b, a.Values))
 }
 
 func conjugated(x *tensor.Tensor) *tensor.Tensor {

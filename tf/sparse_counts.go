@@ -67,8 +67,8 @@ var (
 	_ = ir.Define[SparseCountSparseOutputOp]("tf.SparseCountSparseOutput", ir.Pure)
 )
 
-func raggedTally(splits, values, weights *tensor.Tensor, binary bool) (segment.Tally, error) {
-	t, starts := segment.Tally{Values: kernel.Indices(values), Weights: weights, Binary: binary}, kernel.Indices(splits)
+func raggedTally(env *ir.Env, splits, values, weights *tensor.Tensor, binary bool) (segment.Tally, error) {
+	t, starts := segment.Tally{Values: kernel.Indices(values), Weights: weights, Binary: binary, Memory: env}, kernel.Indices(splits)
 	if err := rows.CheckSplits(starts, values.Len()); err != nil {
 		return t, err
 	}
@@ -81,8 +81,8 @@ func raggedTally(splits, values, weights *tensor.Tensor, binary bool) (segment.T
 	return t, nil
 }
 
-func sparseTally(x sparse.Tensor, weights *tensor.Tensor, binary bool) (t segment.Tally, err error) {
-	if t = (segment.Tally{Values: kernel.Indices(x.Values), Weights: weights, Binary: binary}); len(x.Shape) != 1 {
+func sparseTally(env *ir.Env, x sparse.Tensor, weights *tensor.Tensor, binary bool) (t segment.Tally, err error) {
+	if t = (segment.Tally{Values: kernel.Indices(x.Values), Weights: weights, Binary: binary, Memory: env}); len(x.Shape) != 1 {
 		t.Owners, err = x.Coordinates(0)
 		t.Rows = x.Shape[:min(len(x.Shape), 1)]
 	}
@@ -98,8 +98,8 @@ func (op *RaggedBincountOp) Infer() ([]*ir.Type, error) {
 		ofI64.expect("splits", op.Splits, 1), ofIndices.expect("values", op.Values), expectBins(op.Size, op.Weights))
 }
 
-func (op *RaggedBincountOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	t, err := raggedTally(in[0], in[1], in[3], op.BinaryOutput)
+func (op *RaggedBincountOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	t, err := raggedTally(env, in[0], in[1], in[3], op.BinaryOutput)
 	if err != nil {
 		return nil, err
 	}
@@ -116,8 +116,8 @@ func (op *SparseBincountOp) Infer() ([]*ir.Type, error) {
 	return infersOne(t, ofIndices.expectSparse(op.Indices, op.Values, op.DenseShape), expectBins(op.Size, op.Weights))
 }
 
-func (op *SparseBincountOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	t, err := sparseTally(sparse.New(in[0], in[1], in[2]), in[4], op.BinaryOutput)
+func (op *SparseBincountOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	t, err := sparseTally(env, sparse.New(in[0], in[1], in[2]), in[4], op.BinaryOutput)
 	if err != nil {
 		return nil, err
 	}
@@ -152,25 +152,25 @@ func (op *DenseCountSparseOutputOp) Infer() ([]*ir.Type, error) {
 	return inferCounts(op.Weights, op.Values.Type().Rank(), ofIndices.expect("values", op.Values, 1, 2))
 }
 
-func (op *DenseCountSparseOutputOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *DenseCountSparseOutputOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if in[0].Rank() == 1 {
-		return op.count(segment.Tally{Values: kernel.Indices(in[0]), Weights: in[1], Binary: op.BinaryOutput}, nil)
+		return op.count(segment.Tally{Values: kernel.Indices(in[0]), Weights: in[1], Binary: op.BinaryOutput, Memory: env}, nil)
 	}
-	return op.count(raggedTally(tensor.Vector(sparse.RowsOf(in[0]).Splits[0]...), in[0], in[1], op.BinaryOutput))
+	return op.count(raggedTally(env, tensor.Vector(sparse.RowsOf(in[0]).Splits[0]...), in[0], in[1], op.BinaryOutput))
 }
 
 func (op *RaggedCountSparseOutputOp) Infer() ([]*ir.Type, error) {
 	return inferCounts(op.Weights, 2, ofI64.expect("splits", op.Splits, 1), ofIndices.expect("values", op.Values))
 }
 
-func (op *RaggedCountSparseOutputOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.count(raggedTally(in[0], in[1], in[2], op.BinaryOutput))
+func (op *RaggedCountSparseOutputOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.count(raggedTally(env, in[0], in[1], in[2], op.BinaryOutput))
 }
 
 func (op *SparseCountSparseOutputOp) Infer() ([]*ir.Type, error) {
 	return inferCounts(op.Weights, op.DenseShape.Type().Dim(0), ofIndices.expectSparse(op.Indices, op.Values, op.DenseShape))
 }
 
-func (op *SparseCountSparseOutputOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.count(sparseTally(sparse.New(in[0], in[1], in[2]), in[3], op.BinaryOutput))
+func (op *SparseCountSparseOutputOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.count(sparseTally(env, sparse.New(in[0], in[1], in[2]), in[3], op.BinaryOutput))
 }

@@ -58,7 +58,7 @@ func (op *Stitch) Infer() ([]*ir.Type, error) {
 	return infersOne(merged)
 }
 
-func (op *Stitch) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *Stitch) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	n, count := len(op.Data), 0
 	places := make([][]int64, n)
 	for i := range places {
@@ -71,7 +71,7 @@ func (op *Stitch) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error)
 		}
 	}
 	dims := append([]int{count}, in[n].Shape()[in[0].Rank():]...)
-	if err := rows.CheckSize(in[n].DType(), dims...); err != nil {
+	if err := rows.Reserve(env, in[n].DType(), dims...); err != nil {
 		return nil, err
 	}
 	merged := tensor.Zeros(in[n].DType(), dims...)

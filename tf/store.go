@@ -23,8 +23,9 @@ type Store struct {
 	assets map[string]string
 	turn   chan struct{} // holds a token during a run that writes
 
-	resources sync.Map // *shared, by the text of their handles
-	names     sync.Map // the same, by qualifiedName
+	account   resource.Account // of all resources, those of runs under way included
+	resources sync.Map         // *shared, by the text of their handles
+	names     sync.Map         // the same, by qualifiedName
 }
 
 // shared is a resource of a store.
@@ -37,6 +38,16 @@ type shared struct {
 // ops can read: their contents, by the names that the model uses for them.
 func NewStore(assets map[string]string) *Store {
 	return &Store{assets: assets, turn: make(chan struct{}, 1)}
+}
+
+// Size returns about how many bytes the variables and tables hold. An executor that is given
+// it as its StateSize counts them towards its limit of memory.
+func (s *Store) Size() int64 { return s.account.Size() }
+
+// accountOf returns the account of the store that env runs with.
+func accountOf(env *ir.Env) *resource.Account {
+	r, _ := runOf(env) // a resource is made only in a run
+	return &r.store.account
 }
 
 // StoreAccess is what a function does with a [Store].
@@ -98,8 +109,9 @@ type Run struct {
 	lease           *resource.Lease        // apart, so that variables do not keep the run
 	latest          atomic.Pointer[shared] // ops on one resource tend to follow each other
 
-	mu     sync.Mutex
-	locals []any
+	mu      sync.Mutex
+	locals  []any
+	account resource.Account // of the locals
 
 	updating sync.Mutex // held in RunExclusively
 }
@@ -115,7 +127,7 @@ func (s *Store) Begin(ctx context.Context, access StoreAccess) (*Run, error) {
 			return nil, err
 		}
 	}
-	return &Run{Context: ctx, store: s, writes: access == WritesStore, lease: &resource.Lease{}}, nil
+	return &Run{Context: ctx, store: s, writes: access == WritesStore, lease: &resource.Lease{}, account: resource.Account{Parent: &s.account}}, nil
 }
 
 func (s *Store) awaitTurn(ctx context.Context) error {
@@ -136,6 +148,7 @@ func (s *Store) awaitTurn(ctx context.Context) error {
 // read from variables. An executor's results are copies.
 func (r *Run) End() {
 	r.lease.End()
+	r.account.Add(-r.account.Size())
 	if r.writes {
 		r.writes = false
 		<-r.store.turn
@@ -178,6 +191,11 @@ func NewLocalResource[T any](env *ir.Env, resource T) (*tensor.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
+	const overhead = 256 // bytes, which a loop may ask for again and again
+	if err := env.Reserve(overhead); err != nil {
+		return nil, err
+	}
+	r.account.Add(overhead)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.locals = append(r.locals, resource)

@@ -202,14 +202,14 @@ func (op *SubstrOp) Infer() ([]*ir.Type, error) {
 	return infersOne(t, err)
 }
 
-func (op *SubstrOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *SubstrOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	t, err := Broadcast(ir.TypeOf(in[0]), ir.Tensor(tensor.String, in[1].Shape()...))
 	if err != nil {
 		return nil, err
 	}
 	var spread [3]*tensor.Tensor
 	for i := range spread {
-		if spread[i], err = rows.Filled(in[i], t.Dims()...); err != nil {
+		if spread[i], err = rows.Filled(env, in[i], t.Dims()...); err != nil {
 			return nil, err
 		}
 	}
@@ -267,10 +267,11 @@ func joinEach(env *ir.Env, shape tensor.Shape, separator string, partsOf func(i 
 			size += len(part) + len(separator)
 		}
 		if size > allowed {
-			allowed = size + size/8 // so as not to ask for each element
-			if err := env.CheckSize(ir.Tensor(tensor.U8, allowed)); err != nil {
+			more := size + size/8 - allowed // so as not to ask for each element
+			if err := env.Reserve(int64(more)); err != nil {
 				return nil, fmt.Errorf("the joined text is too long: %w", err)
 			}
+			allowed += more
 		}
 		out[i] = strings.Join(parts, separator)
 	}
@@ -319,7 +320,7 @@ func (op *UnsortedSegmentJoinOp) Infer() ([]*ir.Type, error) {
 func (op *UnsortedSegmentJoinOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	x, ids, n := rows.Flatten(in[0], in[1].Rank()), kernel.Indices(in[1]), firstInt(in[2])
 	width := rows.Width(x)
-	if err := cmp.Or(rows.CheckSize(tensor.String, n, max(width, 1)), rows.CheckRange("segment_ids", ids, n)); err != nil {
+	if err := cmp.Or(rows.Reserve(env, tensor.String, n, max(width, 1)), rows.CheckRange("segment_ids", ids, n)); err != nil {
 		return nil, err
 	}
 	order, splits := rows.Group(ids, n)

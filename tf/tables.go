@@ -130,7 +130,7 @@ func (op *Table) handleType(key ShapeAttr, valueDims []int) ([]*ir.Type, error) 
 func (op *Table) open(env *ir.Env, layout resource.Layout, reserved ...*tensor.Tensor) ([]*tensor.Tensor, error) {
 	layout.Key, layout.Value = op.KeyDType.DType(), op.ValueDType.DType()
 	return yields(SharedResource(env, op.Container, resourceName(op, op.SharedName), func() (*resource.Table, error) {
-		return resource.NewTable(layout, reserved...)
+		return resource.NewTable(accountOf(env), layout, reserved...)
 	}))
 }
 
@@ -183,7 +183,7 @@ func (op *LookupTableFindV2Op) Infer() ([]*ir.Type, error) {
 }
 
 func (*LookupTableFindV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return yields(t.Find(in[1], in[2])) })
+	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return yields(t.Find(env, in[1], in[2])) })
 }
 
 func (*LookupTableSizeV2Op) Infer() ([]*ir.Type, error) {
@@ -202,15 +202,19 @@ func (*LookupTableExportV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.
 }
 
 func (*TableUpdate) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return nil, t.Import(in[1], in[2]) })
+	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) {
+		return nil, t.Import(env.Context(), env, in[1], in[2])
+	})
 }
 
 func (*LookupTableInsertV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return nil, t.Insert(in[1], in[2]) })
+	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) {
+		return nil, t.Insert(env.Context(), env, in[1], in[2])
+	})
 }
 
 func (*LookupTableRemoveV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return nil, t.Remove(in[1]) })
+	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return nil, t.Remove(env.Context(), in[1]) })
 }
 
 func (op *InitializeTableFromTextFileV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -220,7 +224,7 @@ func (op *InitializeTableFromTextFileV2Op) Eval(env *ir.Env, in []*tensor.Tensor
 	}
 	format := resource.TextFormat{Key: op.KeyIndex, Value: op.ValueIndex, Delimiter: op.Delimiter, Lines: op.VocabSize, Offset: op.Offset}
 	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) {
-		if err := t.ImportText(text, format); err != nil {
+		if err := t.ImportText(env.Context(), env, text, format); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		return nil, nil

@@ -80,5 +80,5 @@ func (op *VariableScatter) scatter(env *ir.Env, in []*tensor.Tensor, how resourc
 		return err
 	}
 	how.Combine = scatterCombiners[op.Info()]
-	return v.Scatter(how, in[1], in[2])
+	return v.Scatter(env, how, in[1], in[2])
 }

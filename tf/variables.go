@@ -156,13 +156,23 @@ func (*VarHandleOp) resultType(_ *ir.Type, attrs ir.DictAttr) *ir.Type {
 func (op *VarHandleOp) Eval(env *ir.Env, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	name := cmp.Or(op.Name(), AnonymousName)
 	if name == AnonymousName {
-		return yields(NewLocalResource(env, &resource.Variable{Name: "anonymous"}))
+		return yields(newLocalVariable(env, "anonymous"))
 	}
-	return yields(SharedResource(env, op.Container, name, func() (*resource.Variable, error) { return &resource.Variable{Name: name}, nil }))
+	return yields(SharedResource(env, op.Container, name, func() (*resource.Variable, error) {
+		return &resource.Variable{Name: name, Account: accountOf(env)}, nil
+	}))
 }
 
 func (*MlirLocalVarOp) Eval(env *ir.Env, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return yields(NewLocalResource(env, &resource.Variable{Name: "local"}))
+	return yields(newLocalVariable(env, "local"))
+}
+
+func newLocalVariable(env *ir.Env, name string) (*tensor.Tensor, error) {
+	r, err := runOf(env)
+	if err != nil {
+		return nil, err
+	}
+	return NewLocalResource(env, &resource.Variable{Name: name, Account: &r.account})
 }
 
 // withVariable is the Eval of an op whose first operand is a variable, and which has one result.
@@ -236,7 +246,9 @@ func (op *ResourceGatherOp) Infer() ([]*ir.Type, error) {
 }
 
 func (op *ResourceGatherOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) { return v.Gather(in[1], op.batch(in[1].Rank())) })
+	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) {
+		return v.Gather(env, in[1], op.batch(in[1].Rank()))
+	})
 }
 
 func (op *AssignVariableOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -244,7 +256,7 @@ func (op *AssignVariableOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Te
 	if err != nil {
 		return nil, err
 	}
-	return nil, v.Assign(threads(env), in[1], op.ValidateShape)
+	return nil, v.Assign(env, threads(env), in[1], op.ValidateShape)
 }
 
 func (op *ResourceCountUpToOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -258,7 +270,7 @@ func (op *ResourceCountUpToOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor
 		case count.Ints()[0] >= op.Limit:
 			return nil, fmt.Errorf("the count has reached its limit of %d", op.Limit)
 		}
-		return count, v.Assign(nil, tensor.FromInts(count.DType(), []int{count.Ints()[0] + 1}), true)
+		return count, v.Assign(env, nil, tensor.FromInts(count.DType(), []int{count.Ints()[0] + 1}), true)
 	})
 }
 

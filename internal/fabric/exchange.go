@@ -7,6 +7,8 @@ import (
 	"fmt"
 
 	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/internal/hostmemory"
 )
 
 // Combine returns the results of each member of a group, given what each
@@ -94,8 +96,9 @@ func (f *fabric) queue(route Route) *queue {
 	return f.queues[route]
 }
 
-// Send adds values, which the caller gives up, to a queue. It does not wait.
-func (m *Member) Send(route Route, values Values) error {
+// Send adds values, which the caller gives up, to a queue. It does not wait, so it
+// fails unless memory has room for all that is queued.
+func (m *Member) Send(memory hostmemory.Reserver, route Route, values Values) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err := m.admit(); err != nil {
@@ -103,13 +106,22 @@ func (m *Member) Send(route Route, values Values) error {
 	}
 	q := m.queue(route)
 	if len(q.receivers) == 0 {
-		q.messages = append(q.messages, values)
-		return nil
+		q.messages, m.queued = append(q.messages, values), m.queued+sizeOf(values)
+		return memory.Reserve(m.queued)
 	}
 	receiver := shift(&q.receivers)
 	receiver.wake()
 	receiver.delivery <- values
 	return nil
+}
+
+func sizeOf(message Values) int64 {
+	const overhead = 128 // of a message, and of a tensor
+	size := int64(overhead)
+	for _, t := range message {
+		size += overhead + t.Size()
+	}
+	return size
 }
 
 // Receive waits for the oldest values of a queue.
@@ -121,6 +133,7 @@ func (m *Member) Receive(ctx context.Context, place func() string, route Route) 
 	}
 	q := m.queue(route)
 	if len(q.messages) > 0 {
+		m.queued -= sizeOf(q.messages[0])
 		return shift(&q.messages), nil
 	}
 	q.receivers = append(q.receivers, m)

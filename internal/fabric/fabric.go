@@ -30,6 +30,7 @@ type fabric struct {
 	failure  error
 	meetings map[string]*meeting
 	queues   map[Route]*queue
+	queued   int64 // the bytes of their messages
 }
 
 // Member is one process's access to the others. It is for one goroutine at a time.

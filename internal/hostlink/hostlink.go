@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/tfir/tfir/internal/fabric"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -62,8 +63,8 @@ func From(ctx context.Context) (Link, bool) {
 }
 
 // Send puts a copy of x on a channel. It does not wait.
-func (l Link) Send(c Channel, x *tensor.Tensor) error {
-	return l.member.Send(c.route(), fabric.Values{x.Clone()})
+func (l Link) Send(memory hostmemory.Reserver, c Channel, x *tensor.Tensor) error {
+	return l.member.Send(memory, c.route(), fabric.Values{x.Clone()})
 }
 
 // Receive waits for the oldest value of a channel. The report of a deadlock says that

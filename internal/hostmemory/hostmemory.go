@@ -22,3 +22,8 @@ func Budget() int64 {
 	physical, addressable := bounds()
 	return min(most, physical/2, addressable/4)
 }
+
+// Reserver sets memory aside for the op that is being evaluated, or refuses. It is an *ir.Env.
+type Reserver interface {
+	Reserve(size int64) error
+}

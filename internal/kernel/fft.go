@@ -23,6 +23,24 @@ type Stage struct {
 	Dims  []int
 }
 
+// Workspace returns about the most bytes that the tables and one thread's lines take, for an
+// operand of so many elements.
+func (f Fourier) Workspace(elements int) int64 {
+	const perPoint, perChirpedPoint, beyondAnyLimit = 16, 256, 1 << 40
+	var size int64
+	for _, n := range f.Length {
+		if elements == 0 || n == 0 {
+			return 0
+		}
+		each := int64(perPoint * (2 + min(max(elements/n, 1), stripWidth)))
+		if _, smooth := radices(n, false); !smooth {
+			each += perChirpedPoint
+		}
+		size += min(int64(n), beyondAnyLimit) * each
+	}
+	return size
+}
+
 // Apply returns the transform of x.
 func (f Fourier) Apply(t Threads, x *tensor.Tensor) *tensor.Tensor {
 	for _, s := range f.Stages(x.DType(), x.Shape()) {

@@ -1,11 +1,13 @@
 package legalize
 
 import (
+	"errors"
 	"fmt"
 
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
@@ -43,7 +45,11 @@ func reshapedDims(shape, dims []int) []int {
 func reshapeTo(op *tf.ReshapeOp, rw *rewrite.Rewriter) error {
 	t := op.Tensor.Type()
 	dims := reshapedDims(t.Dims(), ints(op.Shape))
-	if op.Shape.Type().Rank() > 1 || tensor.Shape(dims).Check() != nil || product(dims) != t.Len() {
+	invalid := tensor.Shape(dims).Check()
+	if errors.Is(invalid, fault.ErrLimit) {
+		return invalid
+	}
+	if op.Shape.Type().Rank() > 1 || invalid != nil || product(dims) != t.Len() {
 		return fmt.Errorf("the %d elements of %v cannot take the shape %v", t.Len(), t, ints(op.Shape))
 	}
 	return rw.Replace(op, reshape(rw.Builder, op.Tensor, dims...))

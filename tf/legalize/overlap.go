@@ -204,7 +204,7 @@ func (op *putOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error
 	if err != nil {
 		return nil, err
 	}
-	return nil, link.Send(channel, in[0])
+	return nil, link.Send(env, channel, in[0])
 }
 
 func (op *takeOp) Eval(env *ir.Env, _ []*tensor.Tensor) ([]*tensor.Tensor, error) {

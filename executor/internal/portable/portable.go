@@ -104,6 +104,10 @@ func (l lowering) substitute(op ir.Op, routine kernel.Routine, operands ...*ir.V
 
 func (l lowering) lowerFFT(op *mhlo.FFTOp) {
 	f, x := kernel.Fourier{Length: op.Length, Inverse: op.Type.IsInverse(), Real: op.Type.IsReal()}, op.Operand
+	const mostTables = 256 << 20 // bytes that a plan keeps, and no limit counts
+	if f.Workspace(x.Type().Len()) > mostTables {
+		return
+	}
 	for _, s := range f.Stages(x.Type().DType(), dimsOf(x)) {
 		x = l.create(op, s.Routine, ir.Tensor(s.DType, s.Dims...), []*ir.Value{x})
 	}

@@ -35,10 +35,10 @@ func (w Windows) Frames(samples int) int {
 
 // Spectrogram returns the magnitudes, or their squares, by channel, frame and frequency, for
 // a matrix with a column for each channel. The window is Hann's, and periodic.
-func (w Windows) Spectrogram(threads kernel.Threads, signal *tensor.Tensor, squared bool) (*tensor.Tensor, error) {
+func (w Windows) Spectrogram(m rows.Memory, threads kernel.Threads, signal *tensor.Tensor, squared bool) (*tensor.Tensor, error) {
 	samples, channels := tensor.Data[float32](signal), signal.Shape()[1]
 	dims := []int{channels, w.Frames(signal.Shape()[0]), w.Bins()}
-	if err := rows.CheckSize(tensor.F32, dims...); err != nil {
+	if err := rows.Reserve(m, tensor.F32, dims...); err != nil {
 		return nil, err
 	}
 	out := make([]float32, tensor.Shape(dims).Len())
@@ -133,11 +133,11 @@ func (c Cepstrum) filterbank(bins int, rate float64) (first int, shares []share,
 }
 
 // Of returns the coefficients for each frame of a spectrogram of squared magnitudes.
-func (c Cepstrum) Of(spectrogram *tensor.Tensor, rate float64) (*tensor.Tensor, error) {
+func (c Cepstrum) Of(m rows.Memory, spectrogram *tensor.Tensor, rate float64) (*tensor.Tensor, error) {
 	const floor = 1e-12 // keeps the logarithm of silence finite
 	dims := spectrogram.Shape()
 	first, shares, err := c.filterbank(dims[2], rate)
-	if err := cmp.Or(err, rows.CheckSize(tensor.F32, dims[0], dims[1], c.Coefficients)); err != nil {
+	if err := cmp.Or(err, rows.Reserve(m, tensor.F32, dims[0], dims[1], c.Coefficients)); err != nil {
 		return nil, err
 	}
 	cosines, scale := make([]float64, c.Coefficients*c.Filters), math.Sqrt(2/float64(c.Filters))

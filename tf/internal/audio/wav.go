@@ -65,7 +65,7 @@ func (w *WAV) readFormat(chunk []byte) error {
 
 // Samples returns a matrix of samples in [-1, 1), with a column for each channel. Sizes
 // that are negative are the recording's. It is padded with silence and with its last channel.
-func (w WAV) Samples(length, channels int) (*tensor.Tensor, error) {
+func (w WAV) Samples(m rows.Memory, length, channels int) (*tensor.Tensor, error) {
 	recorded := len(w.data) / (w.Channels * sampleSize)
 	if length < 0 {
 		length = recorded
@@ -73,7 +73,7 @@ func (w WAV) Samples(length, channels int) (*tensor.Tensor, error) {
 	if channels < 0 {
 		channels = w.Channels
 	}
-	if err := rows.CheckSize(tensor.F32, length, channels); err != nil {
+	if err := rows.Reserve(m, tensor.F32, length, channels); err != nil {
 		return nil, err
 	}
 	out := make([]float32, length*channels)

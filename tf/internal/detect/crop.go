@@ -47,13 +47,13 @@ func (c Crops) place(samples []sample, from, to float32, n, stride int) {
 }
 
 // Of returns a crop of images[owners[i]] for each of the boxes, in which an image runs from 0 to 1.
-func (c Crops) Of(images *tensor.Tensor, boxes []float32, owners []int64) (*tensor.Tensor, error) {
+func (c Crops) Of(m rows.Memory, images *tensor.Tensor, boxes []float32, owners []int64) (*tensor.Tensor, error) {
 	dims := images.Shape()
 	height, width, depth := dims[1], dims[2], dims[3]
 	if min(height, width, c.Height, c.Width) <= 0 {
 		return nil, errors.New("the sizes of the image and the crop must be positive")
 	}
-	if err := cmp.Or(rows.CheckRange("box_ind", owners, dims[0]), rows.CheckSize(tensor.F64, max(len(owners), 1), c.Height, c.Width, max(depth, 3))); err != nil {
+	if err := cmp.Or(rows.CheckRange("box_ind", owners, dims[0]), rows.Reserve(m, tensor.F64, max(len(owners), 1), c.Height, c.Width, max(depth, 3))); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(boxes, func(x float32) bool { return math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) }) {

@@ -176,7 +176,7 @@ var errRequired = errors.New("it is required, but is missing")
 
 // Fixed returns a tensor that has one value of the given dimensions for each record. Where
 // the feature is absent, that is fallback, unless this is empty.
-func (c *Column) Fixed(dims []int, fallback *tensor.Tensor) (*tensor.Tensor, error) {
+func (c *Column) Fixed(m rows.Memory, dims []int, fallback *tensor.Tensor) (*tensor.Tensor, error) {
 	records, size, missing := len(c.splits)-1, tensor.Shape(dims).Len(), c.missing
 	var present []int64
 	for r := range records {
@@ -195,7 +195,7 @@ func (c *Column) Fixed(dims []int, fallback *tensor.Tensor) (*tensor.Tensor, err
 	if len(c.missing) == 0 {
 		return c.values().Reshape(all...)
 	}
-	out, err := rows.Filled(fallback, all...)
+	out, err := rows.Filled(m, fallback, all...)
 	if err == nil {
 		rows.Copy(out, present, c.values(), nil, size)
 	}
@@ -204,7 +204,7 @@ func (c *Column) Fixed(dims []int, fallback *tensor.Tensor) (*tensor.Tensor, err
 
 // Padded returns a tensor that has any number of values of the given dimensions for
 // each record, and then the scalar fill, as far as the longest needs.
-func (c *Column) Padded(dims []int, fill *tensor.Tensor) (*tensor.Tensor, error) {
+func (c *Column) Padded(m rows.Memory, dims []int, fill *tensor.Tensor) (*tensor.Tensor, error) {
 	records, size := len(c.splits)-1, tensor.Shape(dims).Len()
 	for r := range records {
 		if n := int(c.splits[r+1] - c.splits[r]); n > 0 && (size == 0 || n%size != 0) {
@@ -213,7 +213,7 @@ func (c *Column) Padded(dims []int, fill *tensor.Tensor) (*tensor.Tensor, error)
 	}
 	ragged := c.Ragged()
 	bounds := ragged.Bounds()
-	out, err := ragged.Dense(bounds, fill)
+	out, err := ragged.Dense(m, bounds, fill)
 	if err != nil {
 		return nil, err
 	}
@@ -222,7 +222,7 @@ func (c *Column) Padded(dims []int, fill *tensor.Tensor) (*tensor.Tensor, error)
 
 // Sequence returns, for a feature list, a tensor with a value of the given dimensions for
 // each record and step, padded with zeros, and the number of steps in each record.
-func (c *Column) Sequence(dims []int, required bool) (dense *tensor.Tensor, lengths []int64, err error) {
+func (c *Column) Sequence(m rows.Memory, dims []int, required bool) (dense *tensor.Tensor, lengths []int64, err error) {
 	if required && len(c.missing) > 0 {
 		return nil, nil, c.fault(int(c.missing[0]), errRequired)
 	}
@@ -240,6 +240,6 @@ func (c *Column) Sequence(dims []int, required bool) (dense *tensor.Tensor, leng
 		return nil, nil, err
 	}
 	ragged := sparse.Ragged{Splits: [][]int64{c.steps}, Values: values}
-	dense, err = ragged.Dense(ragged.Bounds(), tensor.Zeros(c.DType))
+	dense, err = ragged.Dense(m, ragged.Bounds(), tensor.Zeros(c.DType))
 	return dense, lengths, err
 }

@@ -1,8 +1,6 @@
 package resource
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/tfir/tfir/tensor"
@@ -11,7 +9,6 @@ import (
 // index maps keys to rows. Its methods take many keys at once.
 type index interface {
 	len() int
-	rows() []int64                                        // all, in order
 	find(keys *tensor.Tensor) []int64                     // with -1 for a key that is absent
 	place(keys *tensor.Tensor, next func() int64) []int64 // with the next row for a key that was absent
 	remove(keys *tensor.Tensor) (freed []int64)
@@ -27,8 +24,6 @@ func newIndex[K comparable](keys func(*tensor.Tensor) []K) index {
 }
 
 func (h hashIndex[K]) len() int { return len(h.row) }
-
-func (h hashIndex[K]) rows() []int64 { return slices.Sorted(maps.Values(h.row)) }
 
 func (h hashIndex[K]) find(keys *tensor.Tensor) []int64 {
 	return h.lookUp(keys, func(K) int64 { return -1 })

@@ -20,6 +20,7 @@ var endless Lease
 type buffer struct {
 	*tensor.Tensor
 	lease *Lease // or nil
+	size  int64  // of the tensor
 }
 
 func (b *buffer) isLent() bool { return b.lease != nil && !b.lease.ended.Load() }

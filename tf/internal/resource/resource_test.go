@@ -1,16 +1,23 @@
 package resource_test
 
 import (
+	"context"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/resource"
 )
+
+// env is where memory is reserved.
+var env = ir.NewEnv(context.Background())
 
 func ints(values ...int32) *tensor.Tensor { return tensor.Vector(values...) }
 
@@ -18,21 +25,21 @@ func TestScatterLeavesEarlierReadsAlone(t *testing.T) {
 	v, initial := &resource.Variable{Name: "v"}, tensor.Of([]int32{1, 2, 3, 4, 5, 6}, 3, 2)
 	_, err := v.Read()
 	require.ErrorContains(t, err, `variable "v" is not initialized`)
-	require.NoError(t, v.Assign(nil, initial, true))
+	require.NoError(t, v.Assign(env, nil, initial, true))
 	before, err := v.Read()
 	require.NoError(t, err)
 
 	multiply := resource.Scatter{Combine: new(kernel.Multiply)}
-	require.NoError(t, v.Scatter(multiply, ints(2, 0, 2), tensor.Scalar[int32](10)))
+	require.NoError(t, v.Scatter(env, multiply, ints(2, 0, 2), tensor.Scalar[int32](10)))
 	lenient := resource.Scatter{Coordinates: true, IgnoreBad: true}
-	require.NoError(t, v.Scatter(lenient, tensor.Of([]int32{1, 0, 0, 2, 1, 0}, 3, 2), ints(7, 8, 9)))
+	require.NoError(t, v.Scatter(env, lenient, tensor.Of([]int32{1, 0, 0, 2, 1, 0}, 3, 2), ints(7, 8, 9)))
 
-	require.ErrorContains(t, v.Scatter(multiply, ints(0, 3), tensor.Scalar[int32](0)), "not in [0, 3)")
-	require.ErrorContains(t, v.Scatter(multiply, ints(0), ints(1, 2)), "want i32[1 2]")
-	require.ErrorContains(t, v.Scatter(resource.Scatter{Combine: new(kernel.Divide)}, ints(0), tensor.Scalar[int32](0)), "division by zero")
-	require.ErrorContains(t, v.Assign(nil, ints(1), true), "cannot be given i32[1]")
+	require.ErrorContains(t, v.Scatter(env, multiply, ints(0, 3), tensor.Scalar[int32](0)), "not in [0, 3)")
+	require.ErrorContains(t, v.Scatter(env, multiply, ints(0), ints(1, 2)), "want i32[1 2]")
+	require.ErrorContains(t, v.Scatter(env, resource.Scatter{Combine: new(kernel.Divide)}, ints(0), tensor.Scalar[int32](0)), "division by zero")
+	require.ErrorContains(t, v.Assign(env, nil, ints(1), true), "cannot be given i32[1]")
 
-	after, err := v.Gather(ints(0, 1, 2), 0)
+	after, err := v.Gather(env, ints(0, 1, 2), 0)
 	require.NoError(t, err)
 	assert.Equal(t, []int{10, 20, 9, 4, 500, 600}, after.Ints())
 	assert.Equal(t, []int{1, 2, 3, 4, 5, 6}, before.Ints())
@@ -40,17 +47,17 @@ func TestScatterLeavesEarlierReadsAlone(t *testing.T) {
 }
 
 func TestAMutableTableIsAMap(t *testing.T) {
-	table, err := resource.NewTable(resource.Layout{Key: tensor.I32, Value: tensor.I32, Mutable: true})
+	table, err := resource.NewTable(nil, resource.Layout{Key: tensor.I32, Value: tensor.I32, Mutable: true})
 	require.NoError(t, err)
 	random, want := rand.New(rand.NewPCG(1, 2)), map[int32]int32{}
 	for step := range int32(500) {
 		a, b := random.Int32N(40), random.Int32N(40)
 		if random.IntN(3) == 0 {
-			require.NoError(t, table.Remove(ints(a, b)))
+			require.NoError(t, table.Remove(t.Context(), ints(a, b)))
 			delete(want, a)
 			delete(want, b)
 		} else {
-			require.NoError(t, table.Insert(ints(a, b), ints(step, -step)))
+			require.NoError(t, table.Insert(t.Context(), env, ints(a, b), ints(step, -step)))
 			want[a], want[b] = step, -step
 		}
 		keys, values := table.Export()
@@ -64,39 +71,39 @@ func TestAMutableTableIsAMap(t *testing.T) {
 }
 
 func TestATableThatIsFilledOnce(t *testing.T) {
-	table, err := resource.NewTable(resource.Layout{Key: tensor.I32, Value: tensor.String})
+	table, err := resource.NewTable(nil, resource.Layout{Key: tensor.I32, Value: tensor.String})
 	require.NoError(t, err)
-	_, err = table.Find(ints(1), tensor.Scalar(""))
+	_, err = table.Find(env, ints(1), tensor.Scalar(""))
 	require.ErrorContains(t, err, "not initialized")
 
 	format := resource.TextFormat{Key: -1, Value: -2, Delimiter: ",", Lines: 2, Offset: 5}
-	require.ErrorContains(t, table.ImportText("a,b", format), "it has 1 lines, want 2")
-	require.NoError(t, table.ImportText("a,b\r\nc\nd\n", format))
-	require.NoError(t, table.Import(ints(6, 5), tensor.Vector("c", "a,b")))
-	require.ErrorContains(t, table.Import(ints(6, 5), tensor.Vector("c", "a")), "already initialized")
-	require.ErrorContains(t, table.Insert(ints(1), tensor.Vector("x")), "not a mutable one")
+	require.ErrorContains(t, table.ImportText(t.Context(), env, "a,b", format), "it has 1 lines, want 2")
+	require.NoError(t, table.ImportText(t.Context(), env, "a,b\r\nc\nd\n", format))
+	require.NoError(t, table.Import(t.Context(), env, ints(6, 5), tensor.Vector("c", "a,b")))
+	require.ErrorContains(t, table.Import(t.Context(), env, ints(6, 5), tensor.Vector("c", "a")), "already initialized")
+	require.ErrorContains(t, table.Insert(t.Context(), env, ints(1), tensor.Vector("x")), "not a mutable one")
 
-	found, err := table.Find(ints(7, 5, 0), tensor.Vector("x", "y", "z"))
+	found, err := table.Find(env, ints(7, 5, 0), tensor.Vector("x", "y", "z"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"x", "a,b", "z"}, tensor.Data[string](found))
-	_, err = table.Find(tensor.Vector("5"), tensor.Scalar(""))
+	_, err = table.Find(env, tensor.Vector("5"), tensor.Scalar(""))
 	assert.ErrorContains(t, err, "each key of the table is i32")
 }
 
 func TestKeysThatAreVectors(t *testing.T) {
-	table, err := resource.NewTable(resource.Layout{Key: tensor.I32, KeyShape: tensor.Shape{2}, Value: tensor.I32, Mutable: true}, ints(0, 0))
+	table, err := resource.NewTable(nil, resource.Layout{Key: tensor.I32, KeyShape: tensor.Shape{2}, Value: tensor.I32, Mutable: true}, ints(0, 0))
 	require.NoError(t, err)
-	require.NoError(t, table.Import(tensor.Of([]int32{0, 0, 1, 17, 0, 1}, 3, 2), ints(4, 5, 6)))
-	found, err := table.Find(tensor.Of([]int32{0, 1, 17, 1, 1, 17}, 3, 2), tensor.Scalar[int32](-1))
+	require.NoError(t, table.Import(t.Context(), env, tensor.Of([]int32{0, 0, 1, 17, 0, 1}, 3, 2), ints(4, 5, 6)))
+	found, err := table.Find(env, tensor.Of([]int32{0, 1, 17, 1, 1, 17}, 3, 2), tensor.Scalar[int32](-1))
 	require.NoError(t, err)
 	assert.Equal(t, []int{6, -1, 5}, found.Ints())
 	assert.Equal(t, 2, table.Size())
-	assert.ErrorContains(t, table.Remove(ints(0, 0)), "empty key")
+	assert.ErrorContains(t, table.Remove(t.Context(), ints(0, 0)), "empty key")
 }
 
 func TestAValueIsOverwrittenOnlyAfterItsLeases(t *testing.T) {
 	v := &resource.Variable{}
-	assign := func(x int32) { require.NoError(t, v.Assign(nil, ints(x), true)) }
+	assign := func(x int32) { require.NoError(t, v.Assign(env, nil, ints(x), true)) }
 	read := func(lease *resource.Lease) *tensor.Tensor {
 		value, err := v.ReadUnder(lease)
 		require.NoError(t, err)
@@ -119,4 +126,39 @@ func TestAValueIsOverwrittenOnlyAfterItsLeases(t *testing.T) {
 	assign(5)
 	assert.Same(t, four, read(&second))
 	assert.Equal(t, ints(5).String(), four.String())
+}
+
+func TestOverwritingAddsNothingToAnAccount(t *testing.T) {
+	var account resource.Account
+	v := &resource.Variable{Account: &account}
+	table, err := resource.NewTable(&account, resource.Layout{Key: tensor.I32, Value: tensor.String, Mutable: true})
+	require.NoError(t, err)
+	require.NoError(t, v.Assign(env, nil, tensor.Vector("", ""), true))
+	sizeWith := func(text string) int64 {
+		require.NoError(t, v.Scatter(env, resource.Scatter{}, ints(1, 1), tensor.Vector("lost", text)))
+		require.NoError(t, table.Insert(t.Context(), env, ints(7), tensor.Vector(text)))
+		return account.Size()
+	}
+	sizeWith("")
+	least := sizeWith("")
+	assert.Equal(t, least+2000, sizeWith(strings.Repeat("a", 1000)))
+	assert.Equal(t, least, sizeWith(""))
+}
+
+func TestAContextEndsALongChangeOfATable(t *testing.T) {
+	const n = 100_000
+	keys := tensor.FromInts(tensor.I32, intlist.Span(0, n), n)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	table, err := resource.NewTable(nil, resource.Layout{Key: tensor.I32, Value: tensor.I32, Mutable: true})
+	require.NoError(t, err)
+	require.ErrorIs(t, table.Import(ended, env, keys, keys), context.Canceled)
+	assert.Zero(t, table.Size())
+	require.ErrorIs(t, table.Insert(ended, env, keys, keys), context.Canceled)
+	assert.Less(t, table.Size(), n)
+	require.NoError(t, table.Insert(t.Context(), env, keys, keys))
+	_, values := table.Export()
+	assert.True(t, keys.Identical(values))
+	require.ErrorIs(t, table.Remove(ended, keys), context.Canceled)
+	assert.Positive(t, table.Size())
 }

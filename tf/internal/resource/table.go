@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,7 @@ type Layout struct {
 // Table maps keys of integers or strings to values.
 type Table struct {
 	Layout
+	account  *Account
 	reserved []*tensor.Tensor
 
 	mu     sync.RWMutex
@@ -29,23 +31,17 @@ type Table struct {
 	entries
 }
 
-// entries is a table's content: a row of keys and of values for each entry.
-type entries struct {
-	index        index
-	keys, values matrix
-	free         []int64 // the rows that hold no entry
-}
-
 // NewTable returns an empty table. The reserved keys are those with which TensorFlow's
 // dense tables mark unused buckets: [Table.Import] skips them, and others refuse them.
-func NewTable(layout Layout, reserved ...*tensor.Tensor) (*Table, error) {
+// The account may be nil.
+func NewTable(account *Account, layout Layout, reserved ...*tensor.Tensor) (*Table, error) {
 	if layout.Key != tensor.String && !layout.Key.IsSigned() || layout.KeyShape.Len() == 0 {
 		return nil, fmt.Errorf("a table cannot have keys of type %v%v", layout.Key, layout.KeyShape)
 	}
-	if layout.Value != tensor.String && !layout.Value.IsPlain() || rows.CheckSize(layout.Value, layout.ValueShape...) != nil {
+	if layout.Value != tensor.String && !layout.Value.IsPlain() || layout.ValueShape.Check() != nil {
 		return nil, fmt.Errorf("a table cannot have values of type %v%v", layout.Value, layout.ValueShape)
 	}
-	t := &Table{Layout: layout, filled: layout.Mutable}
+	t := &Table{Layout: layout, account: account, filled: layout.Mutable}
 	for _, key := range reserved {
 		if key.DType() != t.Key || !key.Shape().Equal(t.KeyShape) {
 			return nil, fmt.Errorf("a reserved key is %v%v, want %v%v", key.DType(), key.Shape(), t.Key, t.KeyShape)
@@ -107,7 +103,7 @@ func (t *Table) Size() int {
 
 // Find returns each key's value. For one that is absent it gives the default, which is
 // one value or one for each key.
-func (t *Table) Find(keys, defaults *tensor.Tensor) (*tensor.Tensor, error) {
+func (t *Table) Find(m rows.Memory, keys, defaults *tensor.Tensor) (*tensor.Tensor, error) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	if !t.filled {
@@ -121,7 +117,7 @@ func (t *Table) Find(keys, defaults *tensor.Tensor) (*tensor.Tensor, error) {
 	if defaults.DType() != t.Value || !defaults.Shape().Equal(shape) && !defaults.Shape().Equal(t.ValueShape) {
 		return nil, fmt.Errorf("the default is %v%v, want %v%v or %[3]v%[5]v", defaults.DType(), defaults.Shape(), t.Value, t.ValueShape, shape)
 	}
-	out, err := rows.Filled(defaults, shape...)
+	out, err := rows.Filled(m, defaults, shape...)
 	if err == nil {
 		rows.Copy(out, nil, t.values.Tensor, t.index.find(keys), t.values.width)
 	}
@@ -130,8 +126,9 @@ func (t *Table) Find(keys, defaults *tensor.Tensor) (*tensor.Tensor, error) {
 
 var errImmutable = errors.New("the table is not a mutable one")
 
-// Insert gives the keys new values. Of equal keys, the last counts.
-func (t *Table) Insert(keys, values *tensor.Tensor) error {
+// Insert gives the keys new values. Of equal keys, the last counts. If ctx ends,
+// only the first keys may have theirs.
+func (t *Table) Insert(ctx context.Context, m rows.Memory, keys, values *tensor.Tensor) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	batch, err := t.batchOf(keys)
@@ -143,33 +140,14 @@ func (t *Table) Insert(keys, values *tensor.Tensor) error {
 	case values.DType() != t.Value || !values.Shape().Equal(want):
 		return fmt.Errorf("the values are %v%v, want %v%v", values.DType(), values.Shape(), t.Value, want)
 	}
-	t.insert(keys, values)
-	return nil
+	before := t.size()
+	err = t.insert(ctx, m, keys, values)
+	t.account.Add(t.size() - before)
+	return err
 }
 
-func (e *entries) insert(keys, values *tensor.Tensor) {
-	next := e.index.len() + len(e.free)
-	places := e.index.place(keys, func() (row int64) {
-		if n := len(e.free); n > 0 {
-			row, e.free = e.free[n-1], e.free[:n-1]
-			return row
-		}
-		next++
-		return int64(next - 1)
-	})
-	if room := e.keys.Len() / e.keys.width; next > room {
-		for _, r := range []*matrix{&e.keys, &e.values} {
-			grown := tensor.Zeros(r.DType(), max(next, 2*room)*r.width)
-			matrix{grown, r.Len()}.put([]int64{0}, r.Tensor)
-			r.Tensor = grown
-		}
-	}
-	e.keys.put(places, keys)
-	e.values.put(places, values)
-}
-
-// Remove drops the entries of those keys that have one.
-func (t *Table) Remove(keys *tensor.Tensor) error {
+// Remove drops the entries of those keys that have one, until ctx ends.
+func (t *Table) Remove(ctx context.Context, keys *tensor.Tensor) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if _, err := t.batchOf(keys); err != nil {
@@ -178,13 +156,12 @@ func (t *Table) Remove(keys *tensor.Tensor) error {
 	if !t.Mutable {
 		return errImmutable
 	}
-	t.free = append(t.free, t.index.remove(keys)...)
-	return nil
+	return t.remove(ctx, keys)
 }
 
 // Import replaces all entries. A table that is not mutable takes only one value for a
 // key and, once it is filled, only the same entries again.
-func (t *Table) Import(keys, values *tensor.Tensor) error {
+func (t *Table) Import(ctx context.Context, m rows.Memory, keys, values *tensor.Tensor) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	fresh := t.newEntries()
@@ -198,7 +175,9 @@ func (t *Table) Import(keys, values *tensor.Tensor) error {
 		keys = matrix{keys, fresh.keys.width}.take(kept, len(kept), fresh.keys.width)
 		values = matrix{values, fresh.values.width}.take(kept, len(kept), fresh.values.width)
 	}
-	fresh.insert(keys, values)
+	if err := fresh.insert(ctx, m, keys, values); err != nil {
+		return err
+	}
 	switch {
 	case t.Mutable:
 	case fresh.index.len() < n && !fresh.holds(keys, values):
@@ -206,21 +185,16 @@ func (t *Table) Import(keys, values *tensor.Tensor) error {
 	case t.filled && (t.index.len() != fresh.index.len() || !t.holds(keys, values)):
 		return errors.New("the table is already initialized, with other entries")
 	}
+	t.account.Add(fresh.size() - t.size())
 	t.entries, t.filled = fresh, true
 	return nil
-}
-
-// holds reports whether each of the keys has the value that goes with it.
-func (e *entries) holds(keys, values *tensor.Tensor) bool {
-	places := e.index.find(keys)
-	return !slices.Contains(places, -1) && e.values.take(places, values.Shape()...).Identical(values)
 }
 
 // Export returns all entries, in the order of their insertion unless some were removed.
 func (t *Table) Export() (keys, values *tensor.Tensor) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	places := t.index.rows()
+	places := t.used()
 	count := tensor.Shape{len(places)}
 	return t.keys.take(places, slices.Concat(count, t.KeyShape)...), t.values.take(places, slices.Concat(count, t.ValueShape)...)
 }

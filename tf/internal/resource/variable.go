@@ -15,7 +15,8 @@ import (
 // Variable is a tensor that can be replaced, or changed in part. Reading it copies
 // nothing; a change made while the reader's lease lasts goes to other memory.
 type Variable struct {
-	Name string
+	Name    string
+	Account *Account // or nil
 
 	mu    sync.Mutex
 	value buffer // without a tensor until it is assigned
@@ -70,30 +71,36 @@ func (v *Variable) Shape() (tensor.Shape, error) {
 }
 
 // Assign replaces the value by one of the same dtype and, if sameShape, shape.
-func (v *Variable) Assign(threads kernel.Threads, value *tensor.Tensor, sameShape bool) error {
+func (v *Variable) Assign(m rows.Memory, threads kernel.Threads, value *tensor.Tensor, sameShape bool) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if old := v.value.Tensor; old != nil && (old.DType() != value.DType() || sameShape && !old.Shape().Equal(value.Shape())) {
 		return fmt.Errorf("variable %q is %v%v, and cannot be given %v%v", v.Name, old.DType(), old.Shape(), value.DType(), value.Shape())
 	}
-	v.store(threads, value)
-	return nil
+	return v.store(m, threads, value)
 }
 
 // store makes a copy of t the value, in memory that nobody reads.
-func (v *Variable) store(threads kernel.Threads, t *tensor.Tensor) {
-	if !v.value.canHold(t) {
+func (v *Variable) store(m rows.Memory, threads kernel.Threads, t *tensor.Tensor) error {
+	switch {
+	case v.value.canHold(t):
+	case v.spare.canHold(t):
 		v.value, v.spare = v.spare, v.value
-	}
-	if !v.value.canHold(t) {
-		v.value = buffer{Tensor: kernel.CloneDeep(t)}
-		return
+	default:
+		size := t.Size()
+		if err := m.Reserve(size - v.spare.size); err != nil {
+			return fmt.Errorf("variable %q: %w", v.Name, err)
+		}
+		v.Account.Add(size - v.spare.size)
+		v.value, v.spare = buffer{Tensor: kernel.CloneDeep(ownText(t)), size: size}, v.value
+		return nil
 	}
 	threads.Copy(v.value.Bytes(), t.Bytes())
+	return nil
 }
 
 // Gather returns the slices at indices along the axis that follows the batch dimensions.
-func (v *Variable) Gather(indices *tensor.Tensor, batch int) (*tensor.Tensor, error) {
+func (v *Variable) Gather(m rows.Memory, indices *tensor.Tensor, batch int) (*tensor.Tensor, error) {
 	return v.withRows(func() (*tensor.Tensor, error) {
 		shape := v.value.Shape()
 		if batch < 0 || batch >= len(shape) || batch > indices.Rank() || !shape[:batch].Equal(indices.Shape()[:batch]) {
@@ -102,7 +109,7 @@ func (v *Variable) Gather(indices *tensor.Tensor, batch int) (*tensor.Tensor, er
 		slice := shape[batch+1:]
 		dims := slices.Concat(indices.Shape(), slice)
 		places, err := locate(indices, shape[batch:batch+1], false)
-		if err = cmp.Or(err, rows.CheckSize(v.value.DType(), dims...)); err != nil {
+		if err = cmp.Or(err, rows.Reserve(m, v.value.DType(), dims...)); err != nil {
 			return nil, err
 		}
 		each := indices.Shape()[batch:].Len()
@@ -126,7 +133,7 @@ type Scatter struct {
 
 // Scatter applies the updates in order, at a cost that goes by their size and not the
 // variable's. After an error the variable is unchanged.
-func (v *Variable) Scatter(s Scatter, indices, updates *tensor.Tensor) error {
+func (v *Variable) Scatter(m rows.Memory, s Scatter, indices, updates *tensor.Tensor) error {
 	_, err := v.withRows(func() (*tensor.Tensor, error) {
 		shape, outer, depth := v.value.Shape(), indices.Shape(), 1
 		if last := indices.Rank() - 1; s.Coordinates && last > 0 {
@@ -138,7 +145,7 @@ func (v *Variable) Scatter(s Scatter, indices, updates *tensor.Tensor) error {
 		want := slices.Concat(outer, shape[depth:])
 		if updates.Rank() == 0 && !s.Coordinates {
 			var err error
-			if updates, err = rows.Filled(updates, want...); err != nil {
+			if updates, err = rows.Filled(m, updates, want...); err != nil {
 				return nil, err
 			}
 		}
@@ -149,13 +156,18 @@ func (v *Variable) Scatter(s Scatter, indices, updates *tensor.Tensor) error {
 		if err == nil {
 			err = s.check(updates)
 		}
+		if err == nil {
+			err = m.Reserve(textOf(updates))
+		}
+		if err == nil && v.value.isLent() {
+			err = v.store(m, nil, v.value.Tensor)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if v.value.isLent() {
-			v.store(nil, v.value.Tensor)
-		}
-		s.apply(matrix{v.value.Tensor, shape[depth:].Len()}, places, updates)
+		growth := s.apply(matrix{v.value.Tensor, shape[depth:].Len()}, places, ownText(updates))
+		v.value.size += growth
+		v.Account.Add(growth)
 		return v.value.Tensor, nil
 	})
 	return err
@@ -172,20 +184,25 @@ func (s Scatter) check(updates *tensor.Tensor) error {
 	return nil
 }
 
-// apply has loops for replacing and adding. Anything else takes rounds.
-func (s Scatter) apply(target matrix, places []int64, updates *tensor.Tensor) {
+// apply has loops for replacing and adding. Anything else takes rounds. It returns by how
+// much the target's text has grown.
+func (s Scatter) apply(target matrix, places []int64, updates *tensor.Tensor) (growth int64) {
+	if target.DType() == tensor.String {
+		return target.put(places, updates)
+	}
 	var direct kernel.Scatter
 	if s.Combine != nil {
 		direct.Monoid = new(kernel.Sum)
 	}
 	if s.Combine != nil && (*s.Combine != kernel.Add || !direct.Takes(target.DType())) {
 		s.applyInRounds(target, places, updates)
-		return
+		return 0
 	}
 	byRow := func(x *tensor.Tensor) *tensor.Tensor {
 		return rows.Reshape(x, x.Len()/max(target.width, 1), target.width)
 	}
 	direct.Into(nil, byRow(target.Tensor), tensor.Vector(places...), byRow(updates), kernel.ByRow(2))
+	return 0
 }
 
 // applyInRounds works in rounds, in which no place occurs twice: round k has each one's kth update.

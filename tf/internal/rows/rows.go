@@ -5,26 +5,24 @@ package rows
 import (
 	"fmt"
 
-	"github.com/tfir/tfir/fault"
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 )
 
-// MaxBytes bounds a result whose size is read from data, such as the dense form of a
-// sparse tensor, so that a few bytes of input cannot ask for all of memory.
-func MaxBytes() int64 { return min(4<<30, hostmemory.Budget()) }
+// Memory is what a result is reserved from, if its size is read from data. So a few bytes
+// of input, such as a sparse tensor, cannot ask for more than the model may take.
+type Memory = hostmemory.Reserver
 
-// CheckSize reports dimensions that are negative, or past [MaxBytes] for dtype.
-func CheckSize(dtype tensor.DType, dims ...int) error { return CheckBytes(dtype, dims, MaxBytes()) }
-
-// CheckBytes is [CheckSize] with another limit.
-func CheckBytes(dtype tensor.DType, dims tensor.Shape, limit int64) error {
-	if err := dims.Check(); err != nil {
+// Reserve sets aside the memory of a tensor. It also reports dimensions that are negative.
+func Reserve(m Memory, dtype tensor.DType, dims ...int) error {
+	if err := tensor.Shape(dims).Check(); err != nil {
 		return err
 	}
-	if int64(dims.Len())*int64(dtype.Size()) > limit {
-		return fault.Errorf(fault.ErrLimit, "a result of %v%v is past the limit of %d bytes", dtype, dims, limit)
+	if err := m.Reserve(int64(tensor.Shape(dims).Len()) * int64(dtype.Size())); err != nil {
+		return fmt.Errorf("a result of %v%v is too large: %w", dtype, slices.Clone(dims), err)
 	}
 	return nil
 }
@@ -76,8 +74,8 @@ func At(list []int64, i int) int {
 
 // Filled returns a new tensor that repeats x by NumPy's rule of broadcasting, which
 // must allow it.
-func Filled(x *tensor.Tensor, dims ...int) (*tensor.Tensor, error) {
-	if err := CheckSize(x.DType(), dims...); err != nil {
+func Filled(m Memory, x *tensor.Tensor, dims ...int) (*tensor.Tensor, error) {
+	if err := Reserve(m, x.DType(), dims...); err != nil {
 		return nil, err
 	}
 	placement := make([]int, x.Rank())

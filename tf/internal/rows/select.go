@@ -12,13 +12,16 @@ import (
 )
 
 // Where returns a matrix of the coordinates of x's nonzero elements, in row-major order.
-func Where(x *tensor.Tensor) *tensor.Tensor {
+func Where(m Memory, x *tensor.Tensor) (*tensor.Tensor, error) {
 	if x.DType() != tensor.Bool {
 		x = kernel.Compare(kernel.NotEqual, x, tensor.Zeros(x.DType(), x.Shape()...))
 	}
 	// The loops do not branch on the mask, which may be unpredictable.
 	mask, dims := x.Bytes(), x.Shape()
 	count, rank := bytes.Count(mask, []byte{1}), len(dims)
+	if err := Reserve(m, tensor.I64, count, rank); err != nil {
+		return nil, err
+	}
 	coordinates := make([]int64, count*rank)
 	if last := rank - 1; last >= 0 {
 		outer, at := make([]int64, last), 0
@@ -35,7 +38,7 @@ func Where(x *tensor.Tensor) *tensor.Tensor {
 			Advance(outer, dims)
 		}
 	}
-	return tensor.Of(coordinates, count, rank)
+	return tensor.Of(coordinates, count, rank), nil
 }
 
 // Advance moves index to the next one below dims in row-major order, or back to zeros.

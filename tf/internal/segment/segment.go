@@ -18,6 +18,7 @@ type Segments struct {
 	Rows  []int64 // the row that each term is, or nil for one term of each row
 
 	Threads kernel.Threads // share the segments
+	Memory  rows.Memory
 }
 
 // Sorted returns the segments for ids that must not decrease. There are count of them
@@ -62,10 +63,13 @@ func (s Segments) Sum(data, weights *tensor.Tensor) (*tensor.Tensor, error) {
 
 func (s Segments) sum(data, weights *tensor.Tensor) (*tensor.Tensor, error) {
 	dtype := working(data.DType())
-	if err := rows.CheckSize(dtype, s.dims(data)...); err != nil {
+	if err := rows.Reserve(s.Memory, dtype, s.dims(data)...); err != nil {
 		return nil, err
 	}
 	if dtype != data.DType() && s.Rows != nil {
+		if err := rows.Reserve(s.Memory, tensor.I64, len(s.Rows), rows.Width(data)); err != nil {
+			return nil, err
+		}
 		data, s.Rows = rows.Take(data, s.Rows), nil // so that a whole table is not converted
 	}
 	sums, data := tensor.Zeros(dtype, s.dims(data)...), kernel.Convert(data, dtype)
@@ -138,7 +142,7 @@ func (s Segments) Mean(data *tensor.Tensor, root bool) (*tensor.Tensor, error) {
 
 // Reduce combines the rows of each of the [Sorted] segments. An empty one is filled with empty.
 func (s Segments) Reduce(m kernel.Monoid, data *tensor.Tensor, empty float64) (*tensor.Tensor, error) {
-	out, err := rows.Filled(tensor.FromFloats(data.DType(), []float64{empty}), s.dims(data)...)
+	out, err := rows.Filled(s.Memory, tensor.FromFloats(data.DType(), []float64{empty}), s.dims(data)...)
 	if err != nil || out.Len() == 0 {
 		return out, err
 	}

@@ -17,6 +17,7 @@ type Tally struct {
 	Owners  []int64        // the row of each value, if there are rows
 	Weights *tensor.Tensor // what each value adds to its bin, or empty for 1
 	Binary  bool           // a bin is 1 however often it is hit
+	Memory  rows.Memory
 }
 
 // offsets returns the shape of the bins and the one of each value among them all, or -1.
@@ -42,7 +43,7 @@ func (t Tally) offsets(size int) (tensor.Shape, []int64, error) {
 
 // fill returns a vector of n bins, given that of each value.
 func (t Tally) fill(n int, bins []int64) (*tensor.Tensor, error) {
-	s := Segments{Count: n, IDs: bins}
+	s := Segments{Count: n, IDs: bins, Memory: t.Memory}
 	if !t.Binary && t.Weights.Len() > 0 {
 		return s.Sum(rows.Reshape(t.Weights, len(bins)), nil)
 	}
@@ -50,7 +51,7 @@ func (t Tally) fill(n int, bins []int64) (*tensor.Tensor, error) {
 	if s.Rows = make([]int64, len(bins)); !t.Binary {
 		return s.Sum(one, nil)
 	}
-	out, err := rows.Filled(tensor.Zeros(one.DType()), n)
+	out, err := rows.Filled(t.Memory, tensor.Zeros(one.DType()), n)
 	if err == nil {
 		rows.Copy(out, bins, one, s.Rows, 1)
 	}

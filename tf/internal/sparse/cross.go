@@ -13,8 +13,8 @@ import (
 )
 
 // Rows returns t's values by their first coordinate.
-func (t Tensor) Rows() (Ragged, error) {
-	order, splits, err := t.byRow()
+func (t Tensor) Rows(m rows.Memory) (Ragged, error) {
+	order, splits, err := t.byRow(m)
 	if err != nil {
 		return Ragged{}, err
 	}
@@ -28,7 +28,8 @@ func RowsOf(matrix *tensor.Tensor) Ragged {
 
 // cross returns, for each row, what combine makes of every way to take one value from that row
 // of each column. Those are given as positions in the columns' values, the last varying fastest.
-func cross[T string | int64](columns []Ragged, combine func(picks []int64) T) (Ragged, error) {
+// Each takes at most so many bytes of text.
+func cross[T string | int64](m rows.Memory, columns []Ragged, length int, combine func(picks []int64) T) (Ragged, error) {
 	if len(columns) == 0 {
 		return Ragged{}, errors.New("there is nothing to cross")
 	}
@@ -49,10 +50,11 @@ func cross[T string | int64](columns []Ragged, combine func(picks []int64) T) (R
 		if err := tensor.Shape(count(row)).Check(); err != nil {
 			return Ragged{}, err
 		}
-		splits[row+1] = splits[row] + int64(tensor.Shape(counts).Len())
-		if err := rows.CheckSize(tensor.String, int(splits[row+1])); err != nil {
-			return Ragged{}, err
-		}
+		splits[row+1] = min(splits[row]+int64(tensor.Shape(counts).Len()), math.MaxInt/2)
+	}
+	const perValue = 32 // bytes, with its indices
+	if err := rows.Reserve(m, tensor.U8, int(splits[len(splits)-1]), perValue+length); err != nil {
+		return Ragged{}, err
 	}
 	values := make([]T, 0, splits[len(splits)-1])
 	index, picks := make([]int64, len(columns)), make([]int64, len(columns))
@@ -69,10 +71,13 @@ func cross[T string | int64](columns []Ragged, combine func(picks []int64) T) (R
 }
 
 // CrossStrings joins the values of each combination. Columns have one level, and hold strings or i64.
-func CrossStrings(columns []Ragged, separator string) (Ragged, error) {
+func CrossStrings(m rows.Memory, columns []Ragged, separator string) (Ragged, error) {
 	words := features(columns, func(s string) string { return s }, func(v int64) string { return strconv.FormatInt(v, 10) })
-	parts := make([]string, len(columns))
-	return cross(columns, func(picks []int64) string {
+	parts, longest := make([]string, len(columns)), 0
+	for _, column := range words {
+		longest += len(separator) + text.Longest(column)
+	}
+	return cross(m, columns, longest, func(picks []int64) string {
 		for c, pick := range picks {
 			parts[c] = words[c][pick]
 		}
@@ -82,12 +87,12 @@ func CrossStrings(columns []Ragged, separator string) (Ragged, error) {
 
 // CrossHashes is [CrossStrings] with a fingerprint of each combination, which begins as
 // key, taken modulo buckets unless that is 0.
-func CrossHashes(columns []Ragged, key uint64, buckets int64) (Ragged, error) {
+func CrossHashes(m rows.Memory, columns []Ragged, key uint64, buckets int64) (Ragged, error) {
 	hashes := features(columns, text.Fingerprint, func(v int64) uint64 { return uint64(v) })
 	if buckets <= 0 {
 		buckets = math.MaxInt64
 	}
-	return cross(columns, func(picks []int64) int64 {
+	return cross(m, columns, 0, func(picks []int64) int64 {
 		hash := key
 		for c, pick := range picks {
 			hash = text.ChainFingerprints(hash, hashes[c][pick])

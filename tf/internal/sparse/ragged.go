@@ -52,8 +52,8 @@ func (r Ragged) Bounds() []int {
 
 // Dense returns r cut or padded with fill to dims, which end in those of one of its
 // values. The fill is broadcast to such a value.
-func (r Ragged) Dense(dims []int, fill *tensor.Tensor) (*tensor.Tensor, error) {
-	out, err := rows.Filled(fill, dims...)
+func (r Ragged) Dense(m rows.Memory, dims []int, fill *tensor.Tensor) (*tensor.Tensor, error) {
+	out, err := rows.Filled(m, fill, dims...)
 	if err != nil || out.Len() == 0 {
 		return out, err
 	}
@@ -112,7 +112,7 @@ func (r Ragged) Sparse() Tensor {
 }
 
 // Gather returns the rows of r at indices. Each dimension of those but the first adds a level.
-func (r Ragged) Gather(indices *tensor.Tensor) (Ragged, error) {
+func (r Ragged) Gather(m rows.Memory, indices *tensor.Tensor) (Ragged, error) {
 	picks := kernel.Indices(indices)
 	if err := rows.CheckRange("indices", picks, len(r.Splits[0])-1); err != nil {
 		return Ragged{}, err
@@ -123,7 +123,7 @@ func (r Ragged) Gather(indices *tensor.Tensor) (Ragged, error) {
 		for i, row := range picks {
 			taken[i+1] = taken[i] + splits[row+1] - splits[row]
 		}
-		if err := rows.CheckSize(tensor.I64, int(taken[len(picks)]), max(rows.Width(r.Values), 1)); err != nil {
+		if err := rows.Reserve(m, tensor.I64, int(taken[len(picks)]), 1+rows.Width(r.Values)); err != nil {
 			return Ragged{}, err
 		}
 		items := make([]int64, 0, taken[len(picks)])
@@ -159,8 +159,8 @@ func UniformLevels(dims tensor.Shape) (levels [][]int64) {
 }
 
 // SplitsOf returns the splits of n rows for the sorted ids of the row that each item is in.
-func SplitsOf(ids []int64, n int) ([]int64, error) {
-	if err := cmp.Or(rows.CheckSize(tensor.I64, n), rows.CheckRange("value_rowids", ids, n)); err != nil {
+func SplitsOf(m rows.Memory, ids []int64, n int) ([]int64, error) {
+	if err := cmp.Or(rows.Reserve(m, tensor.I64, n), rows.CheckRange("value_rowids", ids, n)); err != nil {
 		return nil, err
 	}
 	order, splits := rows.Group(ids, n)
@@ -174,19 +174,19 @@ func SplitsOf(ids []int64, n int) ([]int64, error) {
 
 // Ranges returns n rows, each of which counts from a start towards a limit. The three
 // operands have one dtype, of i32, i64, f32 and f64, and n elements or one.
-func Ranges(n int, starts, limits, deltas *tensor.Tensor) (Ragged, error) {
+func Ranges(m rows.Memory, n int, starts, limits, deltas *tensor.Tensor) (Ragged, error) {
 	switch starts.DType() {
 	case tensor.I32:
-		return ranges[int32](n, starts, limits, deltas)
+		return ranges[int32](m, n, starts, limits, deltas)
 	case tensor.I64:
-		return ranges[int64](n, starts, limits, deltas)
+		return ranges[int64](m, n, starts, limits, deltas)
 	case tensor.F32:
-		return ranges[float32](n, starts, limits, deltas)
+		return ranges[float32](m, n, starts, limits, deltas)
 	}
-	return ranges[float64](n, starts, limits, deltas)
+	return ranges[float64](m, n, starts, limits, deltas)
 }
 
-func ranges[T int32 | int64 | float32 | float64](n int, starts, limits, deltas *tensor.Tensor) (Ragged, error) {
+func ranges[T int32 | int64 | float32 | float64](m rows.Memory, n int, starts, limits, deltas *tensor.Tensor) (Ragged, error) {
 	at := func(x *tensor.Tensor, i int) T { return tensor.Data[T](x)[i%x.Len()] }
 	splits := make([]int64, n+1)
 	for i := range n {
@@ -202,11 +202,14 @@ func ranges[T int32 | int64 | float32 | float64](n int, starts, limits, deltas *
 		default:
 			steps = float64(uint64(int64(max(limit, start))-int64(min(limit, start)))) / math.Abs(float64(delta))
 		}
-		if total := math.Ceil(steps) + float64(splits[i]); total <= float64(rows.MaxBytes()/8) {
+		if total := math.Ceil(steps) + float64(splits[i]); total <= math.MaxInt/16 {
 			splits[i+1] = int64(total)
 		} else {
 			return Ragged{}, fault.Errorf(fault.ErrLimit, "the range from %v to %v by %v has too many elements", start, limit, delta)
 		}
+	}
+	if err := rows.Reserve(m, starts.DType(), int(splits[n])); err != nil {
+		return Ragged{}, err
 	}
 	values := make([]T, 0, splits[n])
 	for i := range n {

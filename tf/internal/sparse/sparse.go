@@ -72,7 +72,7 @@ func (t Tensor) Offsets(dropped ...int) ([]int64, error) {
 
 // Dense returns t with the scalar fill for the elements that it does not list. If strict,
 // the indices must be in row-major order, without repeats.
-func (t Tensor) Dense(fill *tensor.Tensor, strict bool) (*tensor.Tensor, error) {
+func (t Tensor) Dense(m rows.Memory, fill *tensor.Tensor, strict bool) (*tensor.Tensor, error) {
 	offsets, err := t.Offsets()
 	if err != nil {
 		return nil, err
@@ -82,7 +82,7 @@ func (t Tensor) Dense(fill *tensor.Tensor, strict bool) (*tensor.Tensor, error) 
 			return nil, fmt.Errorf("indices[%d] is %v, which is repeated or out of order", i, t.index(i))
 		}
 	}
-	out, err := rows.Filled(fill, t.Shape...)
+	out, err := rows.Filled(m, fill, t.Shape...)
 	if err == nil {
 		rows.Copy(out, offsets, t.Values, nil, 1)
 	}
@@ -90,10 +90,10 @@ func (t Tensor) Dense(fill *tensor.Tensor, strict bool) (*tensor.Tensor, error) 
 }
 
 // byRow groups t's values by their first coordinate, as [rows.Group] does.
-func (t Tensor) byRow() (order, splits []int64, err error) {
+func (t Tensor) byRow(m rows.Memory) (order, splits []int64, err error) {
 	ids, err := t.Coordinates(0)
 	if err == nil {
-		err = rows.CheckSize(tensor.I64, t.Shape[0], len(t.Shape))
+		err = rows.Reserve(m, tensor.I64, t.Shape[0], len(t.Shape))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -116,7 +116,7 @@ func (t Tensor) fillsRowsInOrder() bool {
 
 // FillEmptyRows returns t ordered by row, with fill at the start of each row that had no
 // value. It also returns which rows those were, and where each of t's values went.
-func (t Tensor) FillEmptyRows(fill *tensor.Tensor) (filled Tensor, empty []bool, places []int64, err error) {
+func (t Tensor) FillEmptyRows(m rows.Memory, fill *tensor.Tensor) (filled Tensor, empty []bool, places []int64, err error) {
 	if t.fillsRowsInOrder() {
 		places = make([]int64, t.Values.Len())
 		for i := range places {
@@ -124,7 +124,7 @@ func (t Tensor) FillEmptyRows(fill *tensor.Tensor) (filled Tensor, empty []bool,
 		}
 		return t, make([]bool, t.Shape[0]), places, nil
 	}
-	order, splits, err := t.byRow()
+	order, splits, err := t.byRow(m)
 	if err != nil {
 		return Tensor{}, nil, nil, err
 	}
@@ -148,7 +148,7 @@ func (t Tensor) FillEmptyRows(fill *tensor.Tensor) (filled Tensor, empty []bool,
 			next++
 		}
 	}
-	if filled.Values, err = rows.Filled(fill, n); err == nil {
+	if filled.Values, err = rows.Filled(m, fill, n); err == nil {
 		rows.Copy(filled.Values, places, t.Values, nil, 1)
 	}
 	return filled, empty, places, err
@@ -156,7 +156,7 @@ func (t Tensor) FillEmptyRows(fill *tensor.Tensor) (filled Tensor, empty []bool,
 
 // Reshape returns the coordinates that a matrix of them has when the shape from becomes to,
 // and that shape with its one -1, if any, worked out.
-func Reshape(indices *tensor.Tensor, from, to []int) (*tensor.Tensor, []int, error) {
+func Reshape(m rows.Memory, indices *tensor.Tensor, from, to []int) (*tensor.Tensor, []int, error) {
 	open := slices.Index(to, -1)
 	shape := slices.Clone(to)
 	if open >= 0 {
@@ -177,6 +177,9 @@ func Reshape(indices *tensor.Tensor, from, to []int) (*tensor.Tensor, []int, err
 		return indices, shape, nil
 	case size == 0 && n > 0:
 		return nil, nil, fmt.Errorf("a sparse tensor of shape %v cannot hold %d values", from, n)
+	}
+	if err := rows.Reserve(m, tensor.I64, n, len(shape)); err != nil {
+		return nil, nil, err
 	}
 	in, out := Tensor{Indices: kernel.Indices(indices), Shape: from}, Tensor{Indices: make([]int64, n*len(shape)), Shape: shape}
 	strides := tensor.Shape(shape).Strides()

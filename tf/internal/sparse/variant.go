@@ -27,7 +27,7 @@ func (r Ragged) Pack() *tensor.Tensor {
 	for _, splits := range r.Splits {
 		parts = append(parts, tensor.Vector(slices.Clone(splits)...))
 	}
-	return tensor.Vector(parts...)
+	return tensor.Opaque(tensor.Vector(parts...).Size(), parts...)
 }
 
 // Unpack undoes [Ragged.Pack].

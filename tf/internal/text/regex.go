@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/tfir/tfir/fault"
 )
 
 // Pattern is a regular expression in RE2's syntax.
@@ -15,12 +17,16 @@ type Pattern struct {
 	class           *byteSet // the ASCII characters that it is one of, or nil
 }
 
-// maxPatterns bounds the cache of patterns, which may come from a model's input.
-const maxPatterns = 256
+// Bounds on patterns, which may come from a model's input.
+const (
+	maxPatterns = 256     // in the cache
+	maxSteps    = 1 << 19 // of one, about as in RE2, and of all in the cache
+)
 
 var patterns = struct {
 	sync.RWMutex
 	compiled map[string]*Pattern
+	steps    int
 }{compiled: map[string]*Pattern{}}
 
 // Compile returns the pattern for an expression. It remembers recent ones.
@@ -35,6 +41,10 @@ func Compile(expr string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
+	steps := stepsOf(tree)
+	if steps > maxSteps {
+		return nil, fault.Errorf(fault.ErrLimit, "the pattern has more than %d steps once its repetitions are written out", maxSteps)
+	}
 	p = &Pattern{class: asciiClass(tree)}
 	if p.anywhere, err = regexp.Compile(expr); err != nil {
 		return nil, err
@@ -44,11 +54,24 @@ func Compile(expr string) (*Pattern, error) {
 	}
 	patterns.Lock()
 	defer patterns.Unlock()
-	if len(patterns.compiled) >= maxPatterns {
+	if patterns.steps += steps; patterns.steps > maxSteps || len(patterns.compiled) >= maxPatterns {
 		clear(patterns.compiled)
+		patterns.steps = steps
 	}
 	patterns.compiled[expr] = p
 	return p, nil
+}
+
+// stepsOf returns about how many instructions an expression compiles to.
+func stepsOf(tree *syntax.Regexp) int {
+	steps := 1
+	if tree.Op == syntax.OpLiteral {
+		steps = len(tree.Rune)
+	}
+	for _, sub := range tree.Sub {
+		steps += stepsOf(sub) * max(tree.Min, tree.Max, 1)
+	}
+	return steps
 }
 
 // asciiClass finds the commonest pattern in models, which strips punctuation. A table

@@ -70,6 +70,14 @@ func totalLength(all []string) (n int) {
 	return n
 }
 
+// Longest returns the bytes of the longest string.
+func Longest(all []string) (n int) {
+	for _, s := range all {
+		n = max(n, len(s))
+	}
+	return n
+}
+
 // Length returns the number of bytes in s or, with chars, of those that begin a UTF-8 character.
 func Length(s string, chars bool) int {
 	n := len(s)
