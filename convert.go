@@ -129,7 +129,7 @@ func (s *Source) fused(ctx context.Context, e *entry, main *ir.FuncOp) (*ir.Modu
 	if i := slices.IndexFunc(main.Args(), isDynamic); i >= 0 {
 		return nil, fault.Errorf(ErrBadInput, "kernels are made for shapes, so give that of input %q, which is %v", e.Inputs[i].Name, e.Inputs[i])
 	}
-	model, err := s.compile(main, e.Signature, nil)
+	model, err := s.compile(main, e.Signature)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -133,6 +134,11 @@ func FuzzGraph(f *testing.F) {
 func FuzzRun(f *testing.F) {
 	binaries := []string{"testdata/*.pbtxt", "testdata/exports/*.mlirbc", "testdata/exports/*.jax"}
 	seed(f, append(binaries, ownTexts...), "*.mlir", "*/graph.pb")
+	for _, models := range []map[string]string{hoardingModels(), swellingModels()} {
+		for _, text := range models {
+			f.Add([]byte(strings.ReplaceAll(text, "aaaaaaaaaa", "")))
+		}
+	}
 	f.Fuzz(runAny)
 }
 
@@ -165,8 +171,10 @@ var oddSeed = flag.Uint64("seed", 0, "the seed that chooses the odd numbers")
 
 func runAny(t *testing.T, data []byte) {
 	files := fstest.MapFS{"m.mlir": {Data: data}, "m.pb": {Data: data}}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
 	for name := range files {
-		source, err := tfir.ImportFS(files, name, tfir.WithMaxMemory(16<<20), tfir.WithPortable(len(data)%4 == 0))
+		source, err := tfir.ImportFS(files, name, tfir.WithContext(ctx), tfir.WithMaxMemory(16<<20), tfir.WithPortable(len(data)%4 == 0))
 		if accepted(t, err) {
 			for _, signature := range source.Signatures() {
 				runOnce(t, source, signature)

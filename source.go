@@ -133,7 +133,7 @@ func (s *Source) Compile(signature string) (_ *Model, err error) {
 	if ops := s.censusOf(fn).Unsupported; len(ops) > 0 {
 		return nil, &UnsupportedError{e.Name, ops}
 	}
-	model, err := s.compile(fn, e.Signature, s.settings.vault)
+	model, err := s.compile(fn, e.Signature)
 	if err == nil && model.access != tf.NoStore {
 		err = s.initialized()
 	}
@@ -143,9 +143,10 @@ func (s *Source) Compile(signature string) (_ *Model, err error) {
 	return model, nil
 }
 
-func (s *Source) compile(fn *ir.FuncOp, signature Signature, vault *executor.Vault) (*Model, error) {
+// compile gives the initializer the vault too, as a cancelled run of it may go on reading weights.
+func (s *Source) compile(fn *ir.FuncOp, signature Signature) (*Model, error) {
 	options := s.settings.executor
-	options.Lower, options.Vault, options.StateSize = legalize.ForExecution(), vault, s.store.Size
+	options.Lower, options.Vault, options.StateSize = legalize.ForExecution(), s.settings.vault, s.store.Size
 	program, err := executor.Compile(fn, options)
 	return &Model{signature: signature, program: program, store: s.store, access: tf.AccessOf(fn)}, err
 }
@@ -165,7 +166,7 @@ func (s *Source) initialize() error {
 		ctx, cancel = context.WithTimeout(context.Background(), initializerTime)
 		defer cancel()
 	}
-	model, err := s.compile(fn, Signature{}, nil)
+	model, err := s.compile(fn, Signature{})
 	if err == nil {
 		_, err = model.Run(ctx, nil)
 	}

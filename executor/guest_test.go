@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 	"runtime/pprof"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -56,6 +57,25 @@ func (*slowOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) 
 
 func slow(b *builder.Builder, x *ir.Value) *ir.Value {
 	return builder.Create(b, &slowOp{Operand: x}).Result
+}
+
+// readingOp is a [slowOp] that reads state, and says that it needs so many bytes.
+type readingOp struct {
+	slowOp
+	Bytes int64 `ir:"bytes"`
+}
+
+var _ = ir.Define[readingOp]("test.reading")
+
+func (*readingOp) Effects() ir.Effect { return ir.Reads }
+
+func (op *readingOp) Workspace([]*tensor.Tensor) int64 { return op.Bytes }
+
+// reading returns a function of one number whose op needs so many bytes.
+func reading(t *testing.T, bytes int64) *ir.FuncOp {
+	return layer{dims: []int{1}, body: func(b *builder.Builder, x *ir.Value) *ir.Value {
+		return builder.Create(b, &readingOp{slowOp{Operand: x}, bytes}).Result
+	}}.build(t)
 }
 
 // start begins a run, and returns once that has reached the gate.
@@ -128,6 +148,34 @@ func TestConcurrentRunsShareTheLimitOfMemory(t *testing.T) {
 		_, err = program.Run(t.Context(), x)
 		require.NoError(t, err)
 	}
+}
+
+func TestConcurrentOpsShareTheRoomToWork(t *testing.T) {
+	const limit = 1 << 30
+	var state atomic.Int64
+	program := mustCompile(t, reading(t, limit*2/3), executor.Options{MaxMemory: limit, StateSize: state.Load})
+	g, x := newGate(), noise(1)
+	done := g.start(context.Background(), program, x)
+	_, err := program.Run(t.Context(), x)
+	require.ErrorIs(t, err, fault.ErrLimit)
+
+	close(g.open)
+	require.NoError(t, <-done)
+	_, err = program.Run(t.Context(), x)
+	require.NoError(t, err)
+
+	state.Store(limit / 2)
+	_, err = program.Run(t.Context(), x)
+	require.ErrorIs(t, err, fault.ErrLimit)
+}
+
+func TestCancellationDoesNotWaitForAnOpThatOnlyReads(t *testing.T) {
+	g := newGate()
+	defer close(g.open)
+	ctx, cancel := context.WithCancel(t.Context())
+	done := g.start(ctx, mustCompile(t, reading(t, 1<<20), executor.Options{}), noise(1))
+	cancel()
+	require.ErrorIs(t, <-done, context.Canceled)
 }
 
 func TestWeightsAndBuffersCountTowardsTheLimit(t *testing.T) {

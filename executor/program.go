@@ -41,7 +41,8 @@ type Options struct {
 	// values given to [rewrite.Rewriter.Await], they are lowered when a run has those.
 	// It may also be an [Interpreter].
 	Lower rewrite.Pass
-	// Vault, if not nil, is where some of the function's constants lie. It serves one program.
+	// Vault, if not nil, is where some of the function's constants lie. It serves one program,
+	// or several that are all compiled before any runs.
 	Vault *Vault
 }
 

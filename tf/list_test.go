@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -47,6 +48,6 @@ func TestWhatIsNoListOrTooLargeIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, "length")
 	l, err := newList(tensor.Vector[int32](1<<20, 1<<20), 1)
 	require.NoError(t, err)
-	_, err = l.read(0, anyShape, tensor.F32)
+	_, err = l.read(ir.NewEnv(t.Context()), 0, anyShape, tensor.F32)
 	assert.ErrorContains(t, err, "past the limit")
 }

@@ -193,7 +193,7 @@ func TestHostErrors(t *testing.T) {
 		{"DecodeWav", `"OggS" : str`, "0.0 : f32; 0 : i32", "not a WAV file"},
 		{"Mfcc", "1.0 : 1x1x129xf32; 7000 : i32", "0.0 : f32", "do not reach 4000 Hz"},
 		{"SegmentSum", "[1, 2] : 2xi32; [1, 0] : 2xi32", "0 : i32", "must be sorted"},
-		{"SegmentSum", "[1] : 1xi32; [2000000000] : 1xi32", "0 : i32", "past the limit"},
+		{"SegmentSum", "[[1, 2]] : 1x2xi32; [2000000000] : 1xi32", "0 : i32", "past the limit"},
 		{"SparseSegmentSum", column + "; [3] : 1xi32; [0] : 1xi32", "0.0 : f32", "indices[0] is 3, which is not in [0, 3)"},
 		{"SparseToDense", "[1, 1] : 2xi32; [4] : 1xi32; 5 : i32; 0 : i32", "0 : i32", "repeated or out of order"},
 		{"RaggedGather", "[0, 4] : 2xi64; [5] : 1xi32; [0] : 1xi32", "0 : i64; 0 : i32", "row splits must run from 0 to 1"},

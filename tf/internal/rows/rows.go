@@ -22,7 +22,7 @@ func Reserve(m Memory, dtype tensor.DType, dims ...int) error {
 		return err
 	}
 	if err := m.Reserve(int64(tensor.Shape(dims).Len()) * int64(dtype.Size())); err != nil {
-		return fmt.Errorf("a result of %v%v is too large: %w", dtype, slices.Clone(dims), err)
+		return fmt.Errorf("a result of %v%v is past the limit: %w", dtype, slices.Clone(dims), err)
 	}
 	return nil
 }
