@@ -21,29 +21,34 @@ import (
 // loaded. That is how weights are transformed and packed.
 type recipe struct {
 	*launch
-	key    derivation
-	size   int            // of what it makes, in bytes
-	origin *tensor.Tensor // the function's own constant, or nil for a splat, which has no buffer
-	source *recipe        // what comes between that and this, or nil
+	key     derivation
+	size    int            // of what it makes, in bytes
+	origin  *tensor.Tensor // the function's own constant, or nil for a splat, which has no buffer
+	sources []*recipe      // for each of the kernel's inputs: what makes it, or nil for the origin
 }
 
 // room returns the bytes of all that is made on the way.
-func (r *recipe) room() int {
-	if r.source == nil {
-		return 0
+func (r *recipe) room() (size int) {
+	for _, source := range r.sources {
+		if source != nil {
+			size += loop.Align(source.size) + source.room()
+		}
 	}
-	return loop.Align(r.source.size) + r.source.room()
+	return size
 }
 
 func (r *recipe) follow(ctx context.Context, job *worker.Job, into, room []byte) error {
 	buffers := []unsafe.Pointer{unsafe.Pointer(&into[0])}
-	if r.source != nil {
-		if err := r.source.follow(ctx, job, room, room[loop.Align(r.source.size):]); err != nil {
+	for _, source := range r.sources {
+		if source == nil {
+			buffers = append(buffers, address(r.origin))
+			continue
+		}
+		made := room
+		buffers, room = append(buffers, unsafe.Pointer(&made[0])), room[loop.Align(source.size):]
+		if err := source.follow(ctx, job, made, room); err != nil {
 			return err
 		}
-		buffers = append(buffers, unsafe.Pointer(&room[0]))
-	} else if r.origin != nil {
-		buffers = append(buffers, address(r.origin))
 	}
 	return job.Run(ctx, &r.task, nil, buffers)
 }
@@ -60,7 +65,7 @@ type product struct {
 	block *pages.Block
 }
 
-// precompute takes the last step, which launches a kernel on one constant, out of the run.
+// precompute takes the last step, which launches a kernel on one constant and what is made from it, out of the run.
 func (p *planner) precompute() {
 	if p.refusal != nil { // the constant may be missing
 		return
@@ -69,13 +74,15 @@ func (p *planner) precompute() {
 	p.steps = p.steps[:len(p.steps)-1]
 	made := &p.slots[l.buffers[0]]
 	r := &recipe{launch: l, key: derivation{how: l.meaning}, size: made.size}
-	if len(l.buffers) > 1 {
-		if from := &p.slots[l.buffers[1]]; from.recipe == nil {
+	for _, input := range l.buffers[1:] {
+		from := &p.slots[input]
+		if r.sources = append(r.sources, from.recipe); from.recipe == nil {
 			r.origin, r.key.origin = from.constant, address(from.constant)
 		} else {
-			r.source, r.origin = from.recipe, from.recipe.origin
-			r.key = derivation{r.source.key.origin, r.source.key.how + l.meaning}
+			r.origin, r.key.origin = from.recipe.origin, from.recipe.key.origin
+			r.key.how += "(" + from.recipe.key.how + ")"
 		}
+		r.key.how += ";"
 	}
 	made.home, made.recipe = inConstant, r
 }
@@ -103,7 +110,7 @@ func (p *planner) followAll(recipes []*recipe) (map[derivation]*product, error) 
 	runtime.AddCleanup(block, p.plan.budget.Give, int64(size))
 	memory := block.Bytes()
 	for _, r := range missing {
-		made, _ := tensor.FromBytes(tensor.F32, memory[:r.size], r.size/4)
+		made, _ := tensor.FromBytes(tensor.U8, memory[:r.size], r.size)
 		products[r.key], memory = &product{made, block}, memory[loop.Align(r.size):]
 		users[p.vault.find(r.origin)]++
 	}
@@ -124,7 +131,7 @@ func (p *planner) followAll(recipes []*recipe) (map[derivation]*product, error) 
 			return nil, err
 		}
 		p.derived.put(r.key, made)
-		if from != nil && r.source == nil && r.permutes == len(from.Bytes()) {
+		if from != nil && r.room() == 0 && r.permutes == len(from.Bytes()) {
 			p.vault.notePacked(from, r.task, made)
 		}
 		if users[from]--; users[from] == 0 && p.depth == 1 {

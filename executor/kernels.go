@@ -124,7 +124,7 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 		size := c.pack.Len * input.Size
 		source, packed := l.buffers[c.pack.Input], p.addSlot(slot{home: inArena, size: size})
 		packing := &launch{task: c.packTask, meaning: c.pack.Layout, buffers: []int{packed, source}, packs: true}
-		if c.pack.Whole {
+		if c.pack.Whole && input.Size >= 4 { // the vault numbers its words to undo it
 			packing.permutes = input.Size * input.Len
 		}
 		p.addLaunch(step{action: packing, op: k.Main, writes: []int{packed}, bytes: 2 * int64(size)})

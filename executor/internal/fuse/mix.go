@@ -1,15 +1,18 @@
 package fuse
 
 import (
+	"cmp"
+
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/nest"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
 
-// ViewOp sees an f32 operand, as it lies in memory, through other dimensions and
+// ViewOp sees an operand, as it lies in memory, through other dimensions and
 // strides. Its elements may overlap, as the windows of an image do.
 type ViewOp struct {
 	ir.Operation
@@ -44,20 +47,36 @@ func (op *MixOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{op.Operand.Type().WithDims(dims...)}, nil
 }
 
-// IsDerivedConstant reports whether v is a mix of a constant. It is too large to fold,
-// and is computed when its plan is loaded.
+// InMemory returns x, which is neither folded nor fused into what uses the result.
+func InMemory(b *builder.Builder, x *ir.Value) *ir.Value {
+	return builder.Create(b, &ViewOp{Operand: x, Dims: dimsOf(x), Strides: stridesOf(x)}).Result
+}
+
+// IsDerivedConstant reports whether v is made from one constant by way of a mix or a view. It
+// is too large to fold, and is computed when its plan is loaded.
 func IsDerivedConstant(v *ir.Value) bool {
-	_, mixed := v.Def().(*MixOp)
-	for mixed {
-		switch op := v.Def(); {
-		case op == nil || op.NumOperands() != 1:
-			return op != nil && IsConstant(op)
-		default:
-			_, mix := op.(*MixOp)
-			v, mixed = op.OperandAt(0), mix || IsNative(op) && IsFree(op)
+	const deepest = 16
+	var origin *ir.Value
+	var derives func(v *ir.Value, depth int, unfolded bool) bool
+	derives = func(v *ir.Value, depth int, unfolded bool) bool {
+		op := v.Def()
+		switch op.(type) {
+		case nil:
+			return false
+		case *MixOp, *ViewOp:
+			unfolded = true
 		}
+		if _, splat := splatBits(v); splat {
+			return true
+		}
+		if IsConstant(op) {
+			origin = cmp.Or(origin, v)
+			return unfolded && origin == v
+		}
+		return depth < deepest && op.NumOperands() > 0 && !isAssembly(op) &&
+			!slices.ContainsFunc(op.AllOperands(), func(x *ir.Value) bool { return !derives(x, depth+1, unfolded) }) && IsNative(op)
 	}
-	return false
+	return derives(v, 0, false) && origin != nil
 }
 
 // maxUnrolled bounds the points that a kernel with mixes spells out.

@@ -12,12 +12,13 @@ import (
 type Builder struct {
 	Target Target
 
-	fn     Func
-	scopes []*scope
-	vars   []Interval // of the open loops, as the open branches narrow them
-	homes  []int      // for each open loop, the scope that last set its interval
-	levels []int      // for each value, the scope that defines it
-	err    error
+	fn         Func
+	scopes     []*scope
+	vars       []Interval    // of the open loops, as the open branches narrow them
+	homes      []int         // for each open loop, the scope that last set its interval
+	levels     []int         // for each value, the scope that defines it
+	loadedBits map[Value]int // of the values whose elements were loaded, and extended with zeros
+	err        error
 }
 
 // scope is the function, an open loop or an open branch. Its code goes into the
@@ -36,7 +37,7 @@ type pureKey struct {
 
 // NewBuilder returns a builder for an empty function.
 func NewBuilder(target Target) *Builder {
-	return &Builder{Target: target, fn: Func{Long: target.Long}, scopes: []*scope{{}}, levels: []int{0}}
+	return &Builder{Target: target, fn: Func{Long: target.Long}, scopes: []*scope{{}}, levels: []int{0}, loadedBits: map[Value]int{}}
 }
 
 // Buffer declares a buffer and returns its number.
@@ -83,6 +84,9 @@ func (b *Builder) emit(level int, in Instr) {
 func (b *Builder) define(level int, in Instr) Value {
 	in.Dst = Value(len(b.levels))
 	b.levels = append(b.levels, level)
+	if in.Op == Load && b.fn.Buffers[in.Access.Buffer].Size < b.Target.LaneSize() {
+		b.loadedBits[in.Dst] = 8 * b.fn.Buffers[in.Access.Buffer].Size
+	}
 	b.emit(level, in)
 	return in.Dst
 }

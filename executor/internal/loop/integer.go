@@ -13,7 +13,7 @@ func (b *Builder) AbsInt(x Value) Value { return b.Op(MaxInt, x, b.Op(SubInt, b.
 
 // ZeroExtend returns the unsigned integer in the lowest bits of x.
 func (b *Builder) ZeroExtend(x Value, bits int) Value {
-	if bits == b.LaneBits() {
+	if loaded := b.loadedBits[x]; bits == b.LaneBits() || 0 < loaded && loaded <= bits {
 		return x
 	}
 	return b.Op(And, x, b.Bits(1<<bits-1))

@@ -50,8 +50,8 @@ func assume(b *builder.Builder, bools *ir.Value) {
 
 // Speculate returns the pass that rewrites fn for the usual case, as far as its first
 // lasting effect. It assumes that checks pass, which kernels can tell faster than the ops
-// that explain a failure, and that convolutions meet only finite numbers. inPlan says
-// which ops have their regions compiled with fn.
+// that explain a failure, that convolutions meet only finite numbers, and that screening
+// rules out most items of a search. inPlan says which ops have their regions compiled with fn.
 func Speculate(fn *ir.FuncOp, inPlan func(ir.Op) bool) rewrite.Pass {
 	return rewrite.NewPass("speculate", func(context.Context, ir.Op) error {
 		b := builder.New(nil)
@@ -76,6 +76,12 @@ func speculate(b *builder.Builder, block *ir.Block, inPlan func(ir.Op) bool) {
 		case *mhlo.ConvolutionOp:
 			if result := winograd(b, op); result != nil {
 				op.Result.ReplaceAllUsesWith(result)
+				ir.Erase(op)
+			}
+		case *mhlo.TopKOp:
+			if results := screen(b, op); results != nil {
+				op.Values.ReplaceAllUsesWith(results[0])
+				op.Indices.ReplaceAllUsesWith(results[1])
 				ir.Erase(op)
 			}
 		default:

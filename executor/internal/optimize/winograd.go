@@ -69,7 +69,7 @@ func winograd(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
 		LHSBatching: intlist.Span(at, at+rank), LHSContracting: []int{2*rank + 1}, RHSBatching: intlist.Span(0, rank), RHSContracting: []int{rank},
 	})
 	y = mhlo.Transpose(b, y, around(intlist.Span(rank, 2*rank+1), intlist.Span(0, rank), 2*rank+1)...)
-	y = builder.Create(b, &fuse.ViewOp{Operand: y, Dims: dimsOf(y), Strides: tensor.Shape(dimsOf(y)).Strides()}).Result
+	y = fuse.InMemory(b, y)
 
 	ofTiles := intlist.Others(2*rank+1, intlist.Span(at, at+rank))
 	order := ofTiles[:1:1]

@@ -53,7 +53,7 @@ func (t *tiling) lowerPack() (*Pack, error) {
 	p, load := t.layPanels(), t.packed
 	n := &nest.Nest{
 		Sizes: t.nest.Sizes, Space: load.Axes,
-		Buffers: []nest.Buffer{{Len: p.len, Size: t.target.LaneSize()}, t.nest.Buffers[load.Buffer]},
+		Buffers: []nest.Buffer{{Len: p.len, Size: t.nest.Buffers[load.Buffer].Size}, t.nest.Buffers[load.Buffer]},
 	}
 	n.Value = n.Add(nest.Expr{Kind: nest.Load, Buffer: 1, Index: load.Index, Axes: load.Axes})
 	copying := &tiling{nest: n, target: t.target, along: t.along, down: none, epilogue: n.Exprs, cost: trafficCycles(n)}
@@ -91,7 +91,7 @@ func (t *tiles) prefetchPanel(steps int) {
 	if t.panels == nil || t.sharing == 1 || !t.panelsOutermost() {
 		return
 	}
-	line := loop.Alignment / t.target.LaneSize()
+	line := loop.Alignment / t.nest.Buffers[t.packed.Buffer].Size
 	width := t.tileWidth()
 	// With bands, the tiles of each fetch a whole panel, and those of later ones look further ahead.
 	share := ceilDiv(width*t.bands(), t.sharing) // elements for each step

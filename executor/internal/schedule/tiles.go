@@ -28,7 +28,7 @@ func (t *tiling) lower() (*Kernel, error) {
 		return w.write()
 	}
 	w.panels = t.layPanels()
-	w.panels.buffer = w.Buffer(loop.Buffer{Role: loop.Input, Len: w.panels.len, Size: t.target.LaneSize()})
+	w.panels.buffer = w.Buffer(loop.Buffer{Role: loop.Input, Len: w.panels.len, Size: t.nest.Buffers[t.packed.Buffer].Size})
 	kernel, err := w.write()
 	if err == nil {
 		kernel.Pack, err = t.lowerPack()

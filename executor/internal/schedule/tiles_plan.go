@@ -84,6 +84,14 @@ func (t *tiling) choosePlainTile() {
 
 func multiplies(e *nest.Expr) bool { return e.Func == nest.Mul || e.Func == nest.MulInt }
 
+// sourceOf returns what e is a function of, through any that have one argument.
+func sourceOf(e *nest.Expr) *nest.Expr {
+	for e.Kind == nest.Apply && len(e.Args) == 1 && e.Args[0].Uses == 1 {
+		e = e.Args[0]
+	}
+	return e
+}
+
 // choosePacked picks the operand of a product that is worth copying into panels,
 // which are contiguous and a tile wide.
 func (t *tiling) choosePacked() {
@@ -91,10 +99,11 @@ func (t *tiling) choosePacked() {
 	if !multiplies(product) {
 		return
 	}
-	for i, load := range product.Args {
+	for i, factor := range product.Args {
+		load := sourceOf(factor)
 		buffer, reuse := n.Buffers[load.Buffer], n.Count(n.Space&^load.Axes)
 		if load.Kind != nest.Load || !load.Axes.Has(t.along) || product.Args[1-i].Axes.Has(t.along) ||
-			buffer.Size != t.target.LaneSize() || n.Count(load.Axes) > buffer.Len { // as for the overlapping windows of an image
+			buffer.Size != t.target.LaneSize() && !buffer.Constant || n.Count(load.Axes) > buffer.Len { // as for the overlapping windows of an image
 			continue
 		}
 		switch {
@@ -289,7 +298,10 @@ func (t *tiling) panelsOutermost() bool {
 		return false
 	}
 	n, operands := t.nest, t.reduction.Args[0].Args
-	other := operands[1-slices.Index(operands, t.packed)]
+	other := operands[0]
+	if sourceOf(other) == t.packed {
+		other = operands[1]
+	}
 	size := n.Footprint(t.packed)
 	return size/n.Count(n.Space&t.packed.Axes&other.Axes) > t.target.Cache/2 ||
 		t.rowsLieOutermost() || other.Kind == nest.Load && size > n.Footprint(other)
