@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"unsafe"
 
 	"golang.org/x/exp/slices"
 
@@ -60,20 +61,5 @@ func (b *staticBranch) run(ctx context.Context, f *frame) error {
 	} else if index := int(*(*int32)(at)); index >= 0 {
 		way = min(way, index)
 	}
-	inner := f.enter(b.first+way, 0, b.captured)
-	p := inner.plan
-	for i, result := range p.results {
-		if p.writes(i) {
-			inner.addresses[result.slot] = f.addresses[b.results[i].slot]
-		}
-	}
-	if err := inner.runSteps(ctx); err != nil {
-		return err
-	}
-	for i, result := range p.results {
-		if !p.writes(i) {
-			copy(f.bytes(b.results[i]), inner.bytes(result))
-		}
-	}
-	return nil
+	return f.enter(b.first+way, 0, b.captured).runInto(ctx, func(i int) unsafe.Pointer { return f.addresses[b.results[i].slot] })
 }

@@ -10,9 +10,8 @@ import (
 // touched returns the slots that a step reads or writes.
 func (s *step) touched() []int { return append(slices.Clip(s.writes), s.reads...) }
 
-// layOut gives each slot in the arena its offset, from the first step that writes
-// it to the last that touches it, and tells each step which heap slots die with it.
-func (p *plan) layOut() {
+// lastUses returns, by slot, the last step that touches it.
+func (p *plan) lastUses() []int {
 	last := make([]int, len(p.slots))
 	for i := range p.steps {
 		for _, n := range p.steps[i].touched() {
@@ -22,6 +21,13 @@ func (p *plan) layOut() {
 	for _, result := range p.results {
 		last[result.slot] = len(p.steps)
 	}
+	return last
+}
+
+// layOut gives each slot in the arena its offset, from the first step that writes
+// it to the last that touches it, and tells each step which heap slots die with it.
+func (p *plan) layOut() {
+	last := p.lastUses()
 	p.findUpdatesInPlace(last)
 
 	l := layout{plan: p, last: last, tenancies: make([]tenancy, len(p.slots))}

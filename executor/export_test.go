@@ -11,7 +11,7 @@ func CompileForEachBackend(fn *ir.FuncOp, threads int) ([]*Program, error) {
 	var programs []*Program
 	for _, backend := range machine.Backends() {
 		s := Options{Threads: threads}.settings()
-		s.backend, s.minShare = backend, 1
+		s.backend, s.sharesAll = backend, true
 		program, err := compile(fn, s)
 		if err != nil {
 			return nil, err

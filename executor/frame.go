@@ -22,6 +22,7 @@ type frame struct {
 	views     []*tensor.Tensor // of the arena, by the number of an evaluation's operand
 	fits      map[string]int64 // the bytes of the results of open shapes, by an evaluation and its operands' shapes
 	inner     []*frame         // for the plan's inner ones, once they have run
+	parts     *parts           // in their place, if it runs in parts
 	timings   []timing         // by step, while a profile is taken
 	borrowed  []int            // the slots that refer to memory which is not the plan's
 	counted   bool             // whether the run is one that the workers give way to

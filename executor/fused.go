@@ -36,7 +36,7 @@ func (p *Program) Fused(ctx context.Context, args ...*ir.Type) (*ir.FuncOp, erro
 		}
 	}
 	fn.UpdateType()
-	if err := p.passes(fn).Run(ctx, module); err != nil {
+	if err := append(p.preparation(fn), p.optimization(fn)...).Run(ctx, module); err != nil {
 		return nil, err
 	}
 	body := fn.Body.Entry()

@@ -1,6 +1,9 @@
 package executor
 
 import (
+	"context"
+	"unsafe"
+
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 )
@@ -56,4 +59,24 @@ func (f *frame) enter(number, first int, captured []operand) *frame {
 		}
 	}
 	return inner
+}
+
+// runInto runs an inner frame, and leaves its results where place says.
+func (f *frame) runInto(ctx context.Context, place func(result int) unsafe.Pointer) error {
+	p := f.plan
+	for i, result := range p.results {
+		if p.writes(i) {
+			f.addresses[result.slot] = place(i)
+		}
+	}
+	if err := f.runSteps(ctx); err != nil {
+		return err
+	}
+	for i, result := range p.results {
+		if !p.writes(i) {
+			elements := f.bytes(result)
+			copy(unsafe.Slice((*byte)(place(i)), len(elements)), elements)
+		}
+	}
+	return nil
 }

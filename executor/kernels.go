@@ -28,6 +28,7 @@ type compiled struct {
 	number         int
 	nest           string
 	task, packTask worker.Task
+	scattered      bool
 	pack           *schedule.Pack
 }
 
@@ -64,7 +65,7 @@ func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 		return worker.NewTask(code, k.Cycles, p.threads).ByColumns(k.Band)
 	}
 	p.listing.kernel(k, len(p.kernels.byNest), lowered)
-	c := &compiled{number: len(p.kernels.byNest), nest: key, task: task(lowered), pack: lowered.Pack}
+	c := &compiled{number: len(p.kernels.byNest), nest: key, task: task(lowered), scattered: lowered.Scattered, pack: lowered.Pack}
 	if c.pack != nil {
 		c.packTask = task(&c.pack.Kernel)
 		c.pack.Func = nil
@@ -78,16 +79,17 @@ func (p *planner) compile(k *fuse.Kernel) (*compiled, error) {
 
 // launch is the action that runs a kernel.
 type launch struct {
-	task     worker.Task
-	meaning  string // is the same for kernels that compute the same from the same inputs
-	buffers  []int  // slots, the outputs first
-	copies   bool   // the kernel only copies its input, which in place is nothing
-	packs    bool   // the kernel copies an input of the next into panels
-	permutes int    // if it packs every element of its input: their bytes
-	portable bool   // the kernel is Go code
-	apart    bool   // it stores one part of its output, and others the rest
-	shift    *fuse.Shift
-	starts   []operand // of the shift
+	task      worker.Task
+	meaning   string // is the same for kernels that compute the same from the same inputs
+	buffers   []int  // slots, the outputs first
+	copies    bool   // the kernel only copies its input, which in place is nothing
+	packs     bool   // the kernel copies an input of the next into panels
+	permutes  int    // if it packs every element of its input: their bytes
+	portable  bool   // the kernel is Go code
+	apart     bool   // it stores one part of its output, and others the rest
+	scattered bool   // see [schedule.Kernel]
+	shift     *fuse.Shift
+	starts    []operand // of the shift
 
 	course *worker.Course // if it runs in one
 	number int            // there
@@ -99,7 +101,7 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 	if err != nil {
 		return err
 	}
-	l := &launch{task: c.task, meaning: c.nest, copies: k.CopiesAll(), apart: k.Apart, shift: k.Shift}
+	l := &launch{task: c.task, meaning: c.nest, copies: k.CopiesAll(), apart: k.Apart, scattered: c.scattered, shift: k.Shift}
 	for _, border := range k.Borders {
 		fill, err := p.compile(border)
 		if err != nil {

@@ -129,6 +129,8 @@ func (f *frame) appendProfile(profile []StepProfile, nested *profiles) []StepPro
 		switch a := s.action.(type) {
 		case *staticLoop:
 			regions = f.inner[a.cond:][:2]
+		case *inParts:
+			return f.parts.appendProfile(profile, nested)
 		case *staticBranch:
 			regions = f.inner[a.first:][:a.count]
 		}
@@ -150,6 +152,31 @@ func (f *frame) appendProfile(profile []StepProfile, nested *profiles) []StepPro
 		profile = append(profile, steps...)
 	}
 	return profile
+}
+
+// appendProfile gives each step the work of all parts, and the mean of the threads' times.
+func (p *parts) appendProfile(profile []StepProfile, nested *profiles) []StepProfile {
+	var all []StepProfile
+	threads := 0
+	for i := range p.benches {
+		f := p.benches[i].frame
+		if f == nil || f.timings == nil {
+			continue
+		}
+		for n, step := range f.appendProfile(nil, nested) {
+			if n == len(all) {
+				all = append(all, step)
+			} else {
+				all[n].Duration, all[n].Flops, all[n].Bytes = all[n].Duration+step.Duration, all[n].Flops+step.Flops, all[n].Bytes+step.Bytes
+			}
+		}
+		threads++
+		f.setTiming(false)
+	}
+	for n := range all {
+		all[n].Duration /= time.Duration(threads)
+	}
+	return append(profile, all...)
 }
 
 func (s *step) profile(t timing) StepProfile {

@@ -66,7 +66,7 @@ type Program struct {
 type settings struct {
 	threads        int
 	hostThreads    kernel.Threads // the same, for evaluated ops
-	minShare       float64        // the cycles that are worth recruiting a core for
+	sharesAll      bool           // threads are taken to cost nothing, so that small programs test them
 	budget         *budget
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
@@ -103,12 +103,11 @@ func (options Options) settings() settings {
 		options.StateSize = func() int64 { return 0 }
 	}
 	s := settings{
-		threads:  cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
-		budget:   &budget{limit: min(cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()), hostmemory.Ceiling()), state: options.StateSize},
-		minShare: worker.MinShare,
-		lower:    options.Lower,
-		derived:  &derived{},
-		vault:    cmp.Or(options.Vault, &Vault{}),
+		threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
+		budget:  &budget{limit: min(cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()), hostmemory.Ceiling()), state: options.StateSize},
+		lower:   options.Lower,
+		derived: &derived{},
+		vault:   cmp.Or(options.Vault, &Vault{}),
 	}
 	s.hostThreads = worker.Threads(s.threads)
 	if !options.Portable && len(machine.Backends()) > 0 {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tfir/tfir/executor/internal/optimize"
+	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/kernel"
@@ -84,7 +84,7 @@ func (p *plan) run(ctx context.Context, results, args []*tensor.Tensor) error {
 
 // mustRepeat reports whether err says that the plan's assumptions do not hold.
 func (p *plan) mustRepeat(err error) bool {
-	return err != nil && p.exact != nil && errors.Is(err, optimize.ErrAssumption)
+	return err != nil && p.exact != nil && errors.Is(err, fuse.ErrAssumption)
 }
 
 // call is run in this frame, and as long as the plan's assumptions hold.

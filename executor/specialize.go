@@ -83,7 +83,18 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 
 // plan compiles fn, which has static arguments and a module of its own, and changes it.
 func (s settings) plan(ctx context.Context, fn *ir.FuncOp) (*plan, error) {
-	if err := s.passes(fn).Run(ctx, fn.ParentOp()); err != nil {
+	if err := s.preparation(fn).Run(ctx, fn.ParentOp()); err != nil {
+		return nil, err
+	}
+	if d := s.findDivision(fn); d != nil {
+		return s.planParts(ctx, fn, d)
+	}
+	return s.planWhole(ctx, fn)
+}
+
+// planWhole finishes the compilation of a prepared function.
+func (s settings) planWhole(ctx context.Context, fn *ir.FuncOp) (*plan, error) {
+	if err := s.optimization(fn).Run(ctx, fn.ParentOp()); err != nil {
 		return nil, err
 	}
 	s.listing.function(fn)
@@ -105,8 +116,8 @@ func checkQuantized(t *tensor.Tensor, want *ir.Type) error {
 	return nil
 }
 
-// passes returns what makes fn, which has static arguments, ready for planning.
-func (s settings) passes(fn *ir.FuncOp) rewrite.Pipeline {
+// preparation returns what brings fn, which has static arguments, into the forms that have code.
+func (s settings) preparation(fn *ir.FuncOp) rewrite.Pipeline {
 	var passes rewrite.Pipeline
 	if s.lower != nil {
 		passes = append(passes, rewrite.NewPass(s.lower.Name(), func(ctx context.Context, root ir.Op) error {
@@ -129,14 +140,23 @@ func (s settings) passes(fn *ir.FuncOp) rewrite.Pipeline {
 		rewrite.NewPass("verify", func(_ context.Context, root ir.Op) error { return ir.Verify(root) }),
 		rewrite.NewPass("segment", func(context.Context, ir.Op) error { return s.segment(fn, nil) }),
 	)
+	if s.backend == nil {
+		return append(passes, simplify(portablePreparations()))
+	}
+	if passes = append(passes, simplify(preparations()), rewrite.CSE()); !s.assumesNothing {
+		passes = append(passes, optimize.AssumeChecks(fn, hasInnerPlans))
+	}
+	return passes
+}
+
+// optimization returns what makes a prepared function ready for planning.
+func (s settings) optimization(fn *ir.FuncOp) rewrite.Pipeline {
+	var passes rewrite.Pipeline
 	if s.backend != nil {
-		passes = append(passes, simplify(preparations()), rewrite.CSE())
 		if !s.assumesNothing {
 			passes = append(passes, optimize.Speculate(fn, hasInnerPlans))
 		}
 		passes = append(passes, rewrite.Greedy{Patterns: improvements(), FoldLimit: foldLimit}.Pass("optimize"), simplify(splits()))
-	} else {
-		passes = append(passes, simplify(portablePreparations()))
 	}
 	return append(passes, rewrite.CSE(), s.lowerToRoutines(fn))
 }

@@ -125,22 +125,10 @@ func (l *staticLoop) turn(ctx context.Context, f, body *frame) error {
 		}
 		return f.addresses[l.second[i]]
 	}
-	p := body.plan
-	for i, result := range p.results {
-		if p.writes(i) {
-			body.addresses[result.slot] = next(i)
-		}
-	}
-	if err := body.runSteps(ctx); err != nil {
+	if err := body.runInto(ctx, next); err != nil {
 		return err
 	}
-	for i, result := range p.results {
-		if !p.writes(i) && !p.passesOn(i) {
-			elements := body.bytes(result)
-			copy(unsafe.Slice((*byte)(next(i)), len(elements)), elements)
-		}
-	}
-	for i := range p.results {
+	for i := range l.state {
 		body.addresses[i] = next(i)
 	}
 	return ctx.Err()

@@ -34,13 +34,16 @@ func narrowIndices(op *mhlo.GatherOp, rw *rewrite.Rewriter) error {
 	return rw.Modify(op, func() { op.StartIndices = indices })
 }
 
+// SpannedDims returns the dimensions of a gather's operand that its offset dimensions run along.
+func SpannedDims(op *mhlo.GatherOp) []int {
+	return intlist.Others(op.Operand.Type().Rank(), append(slices.Clip(op.Dimensions.CollapsedSliceDims), op.Dimensions.OperandBatchingDims...))
+}
+
 // gatherViews returns where an element of a gather's result is in the operand if all
 // its indices are zero, and where the first of those is. The others follow step apart.
 func gatherViews(op *mhlo.GatherOp) (operand, indices view, step int) {
 	numbers, strides := op.Dimensions, stridesOf(op.Operand)
-	spanned := slices.DeleteFunc(intlist.Span(0, len(strides)), func(d int) bool {
-		return slices.Contains(numbers.CollapsedSliceDims, d) || slices.Contains(numbers.OperandBatchingDims, d)
-	})
+	spanned := SpannedDims(op)
 	batch, indexStrides := intlist.Span(0, op.StartIndices.Type().Rank()), stridesOf(op.StartIndices)
 	if d := numbers.IndexVectorDim; d < len(batch) {
 		batch, step = slices.Delete(batch, d, d+1), indexStrides[d]

@@ -69,3 +69,15 @@ func IsFree(op ir.Op) bool {
 	_, moves := viewOf(op)
 	return iota || moves
 }
+
+// IsElementwise reports whether op is a native function of the elements at one place.
+func IsElementwise(op ir.Op) bool { return hasNativeTypes(op) && functionOf(op) != nil }
+
+// Terms returns how many elements op computes, or combines if it is a reduction.
+func Terms(op ir.Op) int {
+	terms := op.ResultAt(0).Type().Len()
+	if r, ok := reductionOf(op); ok {
+		terms *= tensor.Shape(r.operands[0].window.dims).Len()
+	}
+	return terms
+}

@@ -3,6 +3,7 @@ package optimize
 import (
 	"math"
 
+	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -10,7 +11,7 @@ import (
 const itemsForEachCandidate = 32
 
 // rescoreOp is [bestOp] for the products of queries and items plus offsets, given the keys of their
-// upper bounds. It fails with [ErrAssumption] if those rule out too few, or one that is left is not finite.
+// upper bounds. It fails with [fuse.ErrAssumption] if those rule out too few, or one that is left is not finite.
 type rescoreOp struct {
 	ir.Operation
 	Bounds, Maxima, Queries, Items, Offsets *ir.Value
@@ -55,7 +56,7 @@ func (op *rescoreOp) Run(buffers [][]byte) error {
 			}
 		}
 		if allowance < 0 {
-			return ErrAssumption
+			return fuse.ErrAssumption
 		}
 		r.sort()
 	}

@@ -39,7 +39,7 @@ func winograd(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
 		extra[1+d] = covered[d] - l.size[d]
 	}
 	image := padEnd(b, op.LHS, extra)
-	assume(b, mhlo.Compare(b, mhlo.Abs(b, image), mhlo.FullLike(b, image, ordinary), mhlo.LT))
+	fuse.Assume(b, mhlo.Compare(b, mhlo.Abs(b, image), mhlo.FullLike(b, image, ordinary), mhlo.LT))
 
 	// Each row of tiles has its points together, so that a thread keeps to its own rows
 	// throughout. A few tiles are better taken as one row, which a product covers at once.

@@ -22,7 +22,9 @@ type Kernel struct {
 	// Band, if not zero, says that the grid is rows of so many points, and is best
 	// divided among threads by columns.
 	Band int
-	Pack *Pack
+	// Scattered says that a thread's share of the grid is some columns of every row of the result.
+	Scattered bool
+	Pack      *Pack
 }
 
 // Pack copies one of a nest's inputs into the order in which its kernel reads it.

@@ -44,6 +44,7 @@ func (t *tiles) write() (*Kernel, error) {
 	if t.bands() > 1 {
 		kernel.Band = t.sharing
 	}
+	kernel.Scattered = t.dividesPanels() && t.nest.Space&^t.packed.Axes != 0
 	return kernel, err
 }
 

@@ -141,14 +141,21 @@ func (t *tiling) chooseReductionTile() {
 			allRows = n.Sizes[candidate.down]
 		}
 		repeats := float64(n.Count(without(without(n.Space, t.along), candidate.down)))
+		byPanels, batch := candidate.dividesPanels(), 1
+		if byPanels {
+			batch = n.Count(without(without(n.Space&t.packed.Axes, t.along), candidate.down))
+		}
 		for vectors := 1; vectors <= min(maxVectors, allVectors); vectors++ {
 			for rows := 1; rows <= min(maxRows, allRows); rows++ {
 				if candidate.shape = (shape{rows, vectors}); !candidate.fits() {
 					break
 				}
 				cost := repeats * candidate.coverCycles(allRows, allVectors) * candidate.scattering()
-				points := repeats * float64(ceilDiv(allRows, rows)*ceilDiv(allVectors, vectors))
-				if shared := cost * t.idling(points, cost); shared < best {
+				across := division{int(repeats), allRows, rows, ceilDiv(allVectors, vectors)}
+				if byPanels {
+					across = division{batch, allVectors, vectors, int(repeats) / batch * ceilDiv(allRows, rows)}
+				}
+				if shared := cost + t.idling(across, cost); shared < best {
 					best, cycles, t.down, t.shape = shared, cost, candidate.down, candidate.shape
 				}
 			}
@@ -157,15 +164,30 @@ func (t *tiling) chooseReductionTile() {
 	t.cost += cycles
 }
 
-// idling returns by what factor a grid takes longer than if all threads had equal shares of it.
-func (t *tiling) idling(points, cycles float64) float64 {
-	const leastShare = 2_500
-	threads := max(1, min(float64(t.target.Threads), math.Floor(cycles/leastShare)))
-	if points > 4*threads { // small tiles at the edges, and taking from others, even it out
-		return 1
+// division is the axis at which threads part a grid: so many times, size items in tiles of
+// step, with some tiles side by side along other axes.
+type division struct{ times, size, step, beside int }
+
+// idling returns the cycles that threads lose because their shares of a grid are unequal.
+// Shares that part in the middle also find in their caches what the kernel before left there.
+func (t *tiling) idling(d division, cycles float64) float64 {
+	const leastShare, mostWait = 2_500, 10_000 // after that, they take from each other
+	threads := int(max(1, min(float64(t.target.Threads), cycles/leastShare)))
+	tiles := d.times * ceilDiv(d.size, d.step)
+	if tiles < threads {
+		points := tiles * d.beside
+		return cycles * (float64(ceilDiv(points, threads)*threads)/float64(points) - 1)
 	}
-	return math.Ceil(points/threads) * threads / points
+	largest := float64(ceilDiv(tiles, threads)) / float64(tiles)
+	if d.times == 1 { // the last share has the short tile, and the first of the tiles that are left over
+		others := ceilDiv(tiles-ceilDiv(tiles, threads), max(threads-1, 1)) * d.step
+		largest = float64(max(others, d.size-(tiles-ceilDiv(tiles, threads))*d.step)) / float64(d.size)
+	}
+	return float64(threads) * min(cycles*(largest-1/float64(threads)), mostWait+cycles/float64(tiles*d.beside))
 }
+
+// dividesPanels reports whether each thread has panels of its own, rather than rows.
+func (t *tiling) dividesPanels() bool { return t.panelsOutermost() && t.bands() == 1 }
 
 // scattering returns a factor on the cost of a tile whose rows are far apart. Tiles that
 // follow the result's order read few streams, and leave each thread the same part of every

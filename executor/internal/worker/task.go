@@ -38,6 +38,12 @@ func NewTask(kernel *machine.Kernel, cycles float64, threads int) Task {
 	return Task{kernel: kernel, cycles: cycles}.Among(min(threads, int(cycles/MinShare)))
 }
 
+// Singly returns a task whose threads take one point at a time, however long that is. The
+// points must look to their own cancellation.
+func Singly(kernel *machine.Kernel, threads int) Task {
+	return Task{kernel: kernel, threads: threads, chunk: 1, most: 1}
+}
+
 // Among returns the task divided among so many threads, or one for each point if that is fewer.
 func (t Task) Among(threads int) Task {
 	const chunksPerThread = 32 // so that all finish at about the same time
