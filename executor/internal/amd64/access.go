@@ -14,6 +14,7 @@ const (
 	whole   accessKind = iota // a full vector of neighbours
 	partial                   // fewer, under a mask
 	single                    // one element, which a load repeats
+	spaced                    // a few elements apart
 	gather                    // a strided or indexed load
 	resized                   // neighbours that are narrower than lanes
 	byLane                    // anything else, through the staging vector
@@ -34,6 +35,8 @@ func (c *compiler) accessKind(in *loop.Instr) accessKind {
 		return whole
 	case a.Stride == 1:
 		return partial
+	case c.isSpaced(a):
+		return spaced
 	case in.Op == loop.Load && fits[int32](a.Stride*(a.Lanes-1)):
 		return gather
 	}
@@ -42,9 +45,9 @@ func (c *compiler) accessKind(in *loop.Instr) accessKind {
 
 func (c *compiler) accessTemps(in *loop.Instr) int {
 	switch kind := c.accessKind(in); {
-	case kind == gather, kind == resized && in.Op == loop.Store && !c.wide:
+	case kind == gather, kind == spaced && in.Op == loop.Store, kind == resized && in.Op == loop.Store && !c.wide:
 		return 2
-	case kind == partial && !c.wide:
+	case kind == spaced, kind == partial && !c.wide:
 		return 1
 	}
 	return 0
@@ -89,6 +92,8 @@ func (c *compiler) load(o *operation) {
 		} else {
 			c.vector(vmaskmovps, o.dst, t[0], from)
 		}
+	case spaced:
+		c.loadSpaced(o, from)
 	case gather:
 		from.kind, from.index, from.shift = gathered, t[1], log2(size)
 		if lanes := c.table(func(i int) int { return i * a.Stride }); o.Op == loop.Gather {
@@ -164,6 +169,8 @@ func (c *compiler) store(o *operation) {
 	case kind == partial:
 		c.mask(a.Lanes, t[0])
 		c.vector(vmaskmovpsStore, v, t[0], to)
+	case kind == spaced:
+		c.storeSpaced(o, to)
 	case kind == resized:
 		c.storeResized(o, to)
 	default:

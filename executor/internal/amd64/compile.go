@@ -15,8 +15,8 @@ import (
 
 // The targets. AVX2 needs FMA and F16C, and AVX512 needs the F and DQ extensions.
 var (
-	AVX2   = loop.Target{Name: "avx2", Lanes: 8, Registers: 16, Cache: 512 << 10}
-	AVX512 = loop.Target{Name: "avx512", Lanes: 16, Registers: 32, Cache: 1 << 20, HasScale: true, HasLongs: true}
+	AVX2   = loop.Target{Name: "avx2", Lanes: 8, Registers: 16, Cache: 512 << 10, HasPermute: true}
+	AVX512 = loop.Target{Name: "avx512", Lanes: 16, Registers: 32, Cache: 1 << 20, HasPermute: true, HasScale: true, HasLongs: true}
 )
 
 // compiler is the [codegen.Emitter] of one function.

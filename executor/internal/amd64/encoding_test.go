@@ -88,6 +88,8 @@ var forms = map[vectorOp]form{
 	vfmadd132ps:  both("vfmadd132ps", "vfmadd132pd", "R V M"),
 	vfmadd213ps:  both("vfmadd213ps", "vfmadd213pd", "R V M"),
 	vfmadd231ps:  both("vfmadd231ps", "vfmadd231pd", "R V M"),
+	vpermps:      both("vpermps", "", "R V M"),
+	vblendps:     {"vblendps", "", "R V M I", ""},
 	vpermilps:    both("vpermilps", "", "R M I"),
 	vpaddd:       both("vpaddd", "vpaddq", "R V M"),
 	vpsubd:       both("vpsubd", "vpsubq", "R V M"),

@@ -41,6 +41,7 @@ var (
 	vfmadd132ps = vectorOp{p66, map0F38, 0x98, 0}
 	vfmadd213ps = vectorOp{p66, map0F38, 0xa8, 0}
 	vfmadd231ps = vectorOp{p66, map0F38, 0xb8, 0}
+	vpermps     = vectorOp{p66, map0F38, 0x16, 0}
 	vpermilps   = vectorOp{p66, map0F3A, 0x04, 0}
 
 	vpaddd   = vectorOp{p66, map0F, 0xfe, 0}
@@ -70,6 +71,7 @@ const equal, unordered, less, lessEqual = 0x00, 0x03, 0x11, 0x12
 var (
 	vmaskmovps      = vectorOp{p66, map0F38, 0x2c, 32} // its size alone tells it from vscalefps
 	vmaskmovpsStore = vectorOp{p66, map0F38, 0x2e, 0}
+	vblendps        = vectorOp{p66, map0F3A, 0x0c, 0}
 	vblendvps       = vectorOp{p66, map0F3A, 0x4a, 0}
 	vunpcklps       = vectorOp{noPrefix, map0F, 0x14, 0}
 	vunpckhps       = vectorOp{noPrefix, map0F, 0x15, 0}

@@ -16,9 +16,9 @@ func scrambled(i int) uint64 { return uint64(i+1) * 0x9e3779b97f4a7c15 >> 3 }
 func (r rig) forEachAccess(visit func(a loop.Access, from array)) {
 	for size := 1; size <= r.LaneSize(); size *= 2 {
 		from := newArray(size, 18_000, scrambled)
-		for _, stride := range []int{1, 0, -1, 37} {
+		for _, stride := range []int{1, 0, -1, 2, 3, -3, 8, 37} {
 			for _, lanes := range []int{1, min(3, r.Lanes), r.Lanes / 2, r.Lanes} {
-				for _, offset := range []int{16, 67, 4096, 16_385} {
+				for _, offset := range []int{48, 67, 4096, 16_385} {
 					visit(loop.Access{Buffer: 1, Offset: loop.Affine{Const: offset}, Stride: stride, Lanes: lanes}, from)
 				}
 			}

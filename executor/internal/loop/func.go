@@ -10,16 +10,17 @@ package loop
 
 // Target is what a kernel's author needs to know of the machine.
 type Target struct {
-	Name      string
-	Lanes     int  // in a vector
-	Registers int  // vector registers
-	Cache     int  // bytes of cache that one core can count on for itself
-	HasScale  bool // whether the back end has [Scale]
-	HasLongs  bool // whether long lanes have MulInt, MaxInt, MinInt, ShiftRight, ToFloat and ToInt
-	Long      bool // whether lanes have 64 bits; see [Target.WithLongLanes]
-	Threads   int  // how many may share a kernel
-	Unfused   bool // whether each multiplication and addition is rounded by itself
-	Resident  bool // whether all the program's constants fit one core's cache
+	Name       string
+	Lanes      int  // in a vector
+	Registers  int  // vector registers
+	Cache      int  // bytes of cache that one core can count on for itself
+	HasScale   bool // whether the back end has [Scale]
+	HasPermute bool // whether elements up to half a vector apart cost about a cycle for each vector that they span
+	HasLongs   bool // whether long lanes have MulInt, MaxInt, MinInt, ShiftRight, ToFloat and ToInt
+	Long       bool // whether lanes have 64 bits; see [Target.WithLongLanes]
+	Threads    int  // how many may share a kernel
+	Unfused    bool // whether each multiplication and addition is rounded by itself
+	Resident   bool // whether all the program's constants fit one core's cache
 }
 
 // Func is a kernel. Its [Parallel] loops span a grid of points that are

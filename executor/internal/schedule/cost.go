@@ -10,13 +10,14 @@ const (
 	opsPerCycle     = 2
 	loadsPerCycle   = 2
 	issuedPerCycle  = 4
-	latency         = 4  // of an update to an accumulator
-	cacheBandwidth  = 32 // bytes a cycle from the core's own cache
-	sharedBandwidth = 12 // and from beyond it
-	cyclesPerLane   = 2  // of an access whose elements are not neighbours
-	transposeCycles = 3  // for each vector of a block that is transposed in registers
-	mixCycles       = 4  // for each vector of a mix's result
-	acrossCycles    = 12 // to combine the lanes of a vector
+	latency         = 4   // of an update to an accumulator
+	cacheBandwidth  = 32  // bytes a cycle from the core's own cache
+	sharedBandwidth = 12  // and from beyond it
+	cyclesPerLane   = 2   // of an access whose elements are not neighbours
+	permuteCycles   = 1.5 // for each vector that they span, if they are close
+	transposeCycles = 3   // for each vector of a block that is transposed in registers
+	mixCycles       = 4   // for each vector of a mix's result
+	acrossCycles    = 12  // to combine the lanes of a vector
 )
 
 // strided reports whether the lanes of an access are neither neighbours nor all one.
@@ -27,10 +28,13 @@ func strided(index loop.Affine, axis int) bool {
 
 // accessCycles returns the cost of one load or store with its lanes along axis.
 func accessCycles(index loop.Affine, axis int, target loop.Target) float64 {
-	if strided(index, axis) {
-		return float64(cyclesPerLane * target.Lanes)
+	switch step := max(stride(index, axis), -stride(index, axis)); {
+	case !strided(index, axis):
+		return 1. / loadsPerCycle
+	case target.HasPermute && step <= target.Lanes/2:
+		return permuteCycles * float64(step)
 	}
-	return 1. / loadsPerCycle
+	return float64(cyclesPerLane * target.Lanes)
 }
 
 // readCycles is accessCycles for a load or a gather.

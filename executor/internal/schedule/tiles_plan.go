@@ -51,7 +51,7 @@ func planTiles(n *nest.Nest, target loop.Target, along int) *tiling {
 	}
 	for _, e := range t.epilogue {
 		if t.transposes(e) {
-			each += transposeCycles*float64(target.Lanes)/float64(min(target.Lanes, n.Sizes[t.down])) - accessCycles(e.Index, along, target)
+			each += t.transposingCycles() - accessCycles(e.Index, along, target)
 		}
 	}
 	t.cost += float64(vectors)*each + trafficCycles(n)
@@ -64,7 +64,12 @@ func planTiles(n *nest.Nest, target loop.Target, along int) *tiling {
 // transposes reports whether a load is read in square blocks, along the rows.
 func (t *tiling) transposes(e *nest.Expr) bool {
 	return t.reduction == nil && e.Kind == nest.Load && t.rows == t.target.Lanes &&
-		strided(e.Index, t.along) && stride(e.Index, t.down) == 1
+		strided(e.Index, t.along) && stride(e.Index, t.down) == 1 && t.transposingCycles() < accessCycles(e.Index, t.along, t.target)
+}
+
+// transposingCycles returns the cost of each vector of a block, which may have fewer rows than it could.
+func (t *tiling) transposingCycles() float64 {
+	return transposeCycles * float64(t.target.Lanes) / float64(min(t.target.Lanes, t.nest.Sizes[t.down]))
 }
 
 // choosePlainTile makes a tile square if that lets a strided load be transposed,
