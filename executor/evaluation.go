@@ -10,6 +10,7 @@ import (
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -41,6 +42,11 @@ func (p *planner) addEvaluationBy(op ir.Op, call evalFunc) error {
 	regions, err := newRegions(op, p.settings)
 	if err != nil {
 		return err
+	}
+	if loop, ok := op.(*mhlo.WhileOp); ok {
+		call = func(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+			return regions.evalLoop(env, loop, in)
+		}
 	}
 	e := &evaluation{op: op, call: call, captures: ir.Captures(op), regions: regions, pace: paceOf(op)}
 	e.open, e.keeps, p.evaluates = infersLate(op), mayKeep(op), true

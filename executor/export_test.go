@@ -2,6 +2,7 @@ package executor
 
 import (
 	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/executor/internal/vectors"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -11,7 +12,7 @@ func CompileForEachBackend(fn *ir.FuncOp, threads int) ([]*Program, error) {
 	var programs []*Program
 	for _, backend := range machine.Backends() {
 		s := Options{Threads: threads}.settings()
-		s.backend, s.sharesAll = backend, true
+		s.backend, s.hostThreads.Vectors, s.sharesAll = backend, vectors.For(backend), true
 		program, err := compile(fn, s)
 		if err != nil {
 			return nil, err

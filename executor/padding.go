@@ -5,7 +5,6 @@ import (
 
 	"golang.org/x/exp/slices"
 
-	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -66,7 +65,7 @@ func (p *Program) evaluatePadded(env *ir.Env, args []*tensor.Tensor, rows int) (
 	}
 	results, err := p.evaluate(env, padded)
 	for i, t := range results {
-		results[i] = kernel.Stretch(t, 0, args[0].Shape()[0], t.Shape()[1])
+		results[i] = t.Part(0, args[0].Shape()[0], t.Shape()[1])
 	}
 	return results, err
 }

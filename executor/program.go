@@ -12,6 +12,7 @@ import (
 	"github.com/tfir/tfir/dialect/sdy"
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/executor/internal/optimize"
+	"github.com/tfir/tfir/executor/internal/vectors"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/hostmemory"
@@ -65,8 +66,8 @@ type Program struct {
 // settings is what a program has in common with those for its regions.
 type settings struct {
 	threads        int
-	hostThreads    kernel.Threads // the same, for evaluated ops
-	sharesAll      bool           // threads are taken to cost nothing, so that small programs test them
+	hostThreads    *kernel.Threads // the same, for evaluated ops
+	sharesAll      bool            // threads are taken to cost nothing, so that small programs test them
 	budget         *budget
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
@@ -109,9 +110,10 @@ func (options Options) settings() settings {
 		derived: &derived{},
 		vault:   cmp.Or(options.Vault, &Vault{}),
 	}
-	s.hostThreads = worker.Threads(s.threads)
+	s.hostThreads = &kernel.Threads{Run: worker.Threads(s.threads)}
 	if !options.Portable && len(machine.Backends()) > 0 {
 		s.backend = machine.Backends()[0]
+		s.hostThreads.Vectors = vectors.For(s.backend)
 	}
 	return s
 }

@@ -91,3 +91,20 @@ func TestBranchesInALoopAllocateNothing(t *testing.T) {
 	requireAsInterpreted(t, fn, 1e-6, x)
 	requireNoAllocation(t, fn, x)
 }
+
+// Two parts of the state trade places, so each turn must keep what the one before made.
+func TestLargeStateThatGrowsOutlastsItsTurn(t *testing.T) {
+	const width, turns = 3000, 9
+	rows := ir.Tensor(tensor.F32, ir.Dynamic, width)
+	fn := build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
+		count := mhlo.Full(b, ir.Tensor(tensor.I32), 0)
+		state := mhlo.While(b, []*ir.Value{count, args[0], args[1]}, func(s []*ir.Value) *ir.Value {
+			return mhlo.Compare(b, s[0], mhlo.FullLike(b, s[0], turns), mhlo.LT)
+		}, func(s []*ir.Value) []*ir.Value {
+			kept := mhlo.Concatenate(b, 0, mhlo.Negate(b, s[2]), s[1])
+			return []*ir.Value{mhlo.Add(b, s[0], mhlo.FullLike(b, s[0], 1)), s[2], kept}
+		})
+		return state[1:]
+	}, rows, rows)
+	requireAsInterpreted(t, fn, 0, noise(1, width), noise(2, width))
+}

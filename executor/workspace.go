@@ -15,9 +15,10 @@ import (
 // the memory of their large results, for the run's segments and regions too.
 type workspace struct {
 	context.Context //nolint:containedctx // it is one
-	threads         kernel.Threads
+	threads         *kernel.Threads
 	loans           loans.Account
-	profiles        *profiles // or nil
+	profiles        *profiles  // or nil
+	outer           *workspace // if this one is for the turns of a loop
 }
 
 type workspaceKey struct{}
@@ -31,6 +32,21 @@ func (w *workspace) Value(key any) any {
 		return w.threads
 	}
 	return w.Context.Value(key)
+}
+
+// Lend implements [ir.Lender]. Strings must last for the run, as lists hold them without a copy.
+func (w *workspace) Lend(dtype tensor.DType, dims tensor.Shape) *tensor.Tensor {
+	if dtype == tensor.String {
+		w = w.outermost()
+	}
+	return w.loans.Lend(dtype, dims)
+}
+
+func (w *workspace) outermost() *workspace {
+	for w.outer != nil {
+		w = w.outer
+	}
+	return w
 }
 
 // workspaceOf returns nil in a run that has none.
@@ -65,7 +81,7 @@ var blank ir.Env
 func envOf(ctx context.Context) ir.Env {
 	env := *blank.WithContext(ctx)
 	if w := workspaceOf(ctx); w != nil {
-		env.SetLender(&w.loans)
+		env.SetLender(w)
 	}
 	return env
 }
@@ -81,7 +97,7 @@ func mayKeep(op ir.Op) bool {
 func retireFor(ctx context.Context, values []*tensor.Tensor) {
 	if slices.ContainsFunc(values, func(t *tensor.Tensor) bool { return t.DType() == tensor.Tuple }) {
 		if w := workspaceOf(ctx); w != nil {
-			w.loans.Retire()
+			w.outermost().loans.Retire()
 		}
 	}
 }

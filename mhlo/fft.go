@@ -69,7 +69,7 @@ func withTrailing(t *ir.Type, from, to []int) ([]*ir.Type, error) {
 
 func (op *FFTOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	f := kernel.Fourier{Length: op.Length, Inverse: op.Type.IsInverse(), Real: op.Type.IsReal()}
-	return one(f.Apply(kernel.ThreadsOf(env.Context()), in[0]))
+	return one(f.Apply(kernel.ThreadsOf(env), in[0]))
 }
 
 // Workspace implements [ir.Workspacer].

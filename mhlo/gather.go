@@ -86,7 +86,7 @@ func (g GatherDimensionNumbers) eval(env *ir.Env, x, indices *tensor.Tensor, siz
 	if err != nil {
 		return nil, err
 	}
-	return one(kernel.Gather(kernel.ThreadsOf(env.Context()), x, indices, g.indexing().kernel(), t.Dims()))
+	return one(kernel.Gather(kernel.ThreadsOf(env), x, indices, g.indexing().kernel(), t.Dims()))
 }
 
 // TorchIndexSelectOp takes the entries at Index along dimension Dim of the

@@ -46,7 +46,7 @@ func (op *CholeskyOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, 
 	if err := checkRunnable(op); err != nil {
 		return nil, err
 	}
-	return one(kernel.Cholesky(kernel.ThreadsOf(env.Context()), in[0], op.Lower))
+	return one(kernel.Cholesky(kernel.ThreadsOf(env), in[0], op.Lower))
 }
 
 // TriangularSolveOp yields the X for which op(A)·X = B if LeftSide, and else
@@ -95,5 +95,5 @@ func (op *TriangularSolveOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.T
 	return one(kernel.Triangular{
 		Left: op.LeftSide, Lower: op.Lower, UnitDiagonal: op.UnitDiagonal,
 		Transpose: op.TransposeA != NoTranspose, Conjugate: op.TransposeA == Adjoint,
-	}.Solve(kernel.ThreadsOf(env.Context()), in[0], in[1]))
+	}.Solve(kernel.ThreadsOf(env), in[0], in[1]))
 }

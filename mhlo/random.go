@@ -85,7 +85,7 @@ func (op *RNGBitGeneratorOp) Infer() ([]*ir.Type, error) {
 }
 
 func (op *RNGBitGeneratorOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	generate, longest := kernel.ThreadsOf(env.Context()).Philox, 3
+	generate, longest := kernel.ThreadsOf(env).Philox, 3
 	if op.Algorithm == RNGThreeFry {
 		generate, longest = kernel.ThreeFry, 2
 	}

@@ -102,7 +102,7 @@ func (op *ScatterOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, e
 		}
 		inputs[i], updates[i] = kernel.Convert(in[i], dtype), kernel.Convert(in[n+1+i], dtype)
 	}
-	indices, g, t := in[n], op.Dimensions.indexing().kernel(), kernel.ThreadsOf(env.Context())
+	indices, g, t := in[n], op.Dimensions.indexing().kernel(), kernel.ThreadsOf(env)
 	// A monoid's loops would round a narrow float only once, not after each update.
 	if monoid, ok := monoidOf(op.Body); ok && (!inputs[0].DType().IsFloat() || inputs[0].DType().Bits() >= 32) {
 		return one(kernel.Scatter{Monoid: &monoid}.Apply(t, inputs[0], indices, updates[0], g))

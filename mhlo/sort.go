@@ -58,7 +58,7 @@ func (op *SortOp) Infer() ([]*ir.Type, error) {
 func (op *SortOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	axis := (op.Dimension + in[0].Rank()) % in[0].Rank()
 	if keys, descending, ok := sortKeys(env, op.Comparator, in); ok {
-		return kernel.SortByKeys(kernel.ThreadsOf(env.Context()), keys, descending, in, axis), nil
+		return kernel.SortByKeys(kernel.ThreadsOf(env), keys, descending, in, axis), nil
 	}
 	return kernel.Sort(lanes(env, op.Comparator), in, axis)
 }
@@ -133,6 +133,6 @@ func (op *TopKOp) Infer() ([]*ir.Type, error) {
 }
 
 func (op *TopKOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	values, indices := kernel.TopK(kernel.ThreadsOf(env.Context()), in[0], op.K, op.Largest)
+	values, indices := kernel.TopK(kernel.ThreadsOf(env), in[0], op.K, op.Largest)
 	return []*tensor.Tensor{values, indices}, nil
 }

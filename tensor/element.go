@@ -57,6 +57,8 @@ func (t *Tensor) IntAt(i int) int64 {
 // FloatAt returns element i of a bool, integer or float tensor as a float.
 func (t *Tensor) FloatAt(i int) float64 {
 	switch {
+	case t.dtype == F32:
+		return float64(unsafe.Slice((*float32)(t.data), t.len)[i])
 	case t.dtype.IsFloat():
 		return t.dtype.FloatFromBits(t.BitsAt(i))
 	case t.dtype.IsSigned():

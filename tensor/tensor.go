@@ -213,6 +213,19 @@ func (t *Tensor) Bytes() []byte {
 // Reshape returns a tensor that shares t's elements under other dimensions.
 func (t *Tensor) Reshape(dims ...int) (*Tensor, error) { return view(t.dtype, t.data, t.len, dims) }
 
+// Part returns a tensor that shares t's elements from the first on, in row-major order. Like
+// slicing, it panics if there are too few.
+func (t *Tensor) Part(first int, dims ...int) *Tensor {
+	n := Shape(dims).Len()
+	if first < 0 || n < 0 || n > t.len-first {
+		panic(fmt.Errorf("%d elements from number %d on are not within %d", n, first, t.len))
+	}
+	if n == 0 { // a pointer must not lie past the end
+		first = 0
+	}
+	return must(view(t.dtype, unsafe.Add(t.data, first*t.dtype.Size()), n, dims))
+}
+
 // Clone returns a copy with elements of its own.
 func (t *Tensor) Clone() *Tensor {
 	clone := Zeros(t.dtype, t.shape...)

@@ -73,7 +73,7 @@ func (op *LuOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error)
 	if err != nil {
 		return nil, err
 	}
-	return asResults(op, f.Factors, f.Permutation())
+	return asResults(env, op, f.Factors, f.Permutation())
 }
 
 // bases returns how many vectors a factorization has for the columns and for the
@@ -98,7 +98,7 @@ func (op *QrOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error)
 	size := in[0].Shape()[in[0].Rank()-2:]
 	k, _ := matrices{rows: size[0], cols: size[1]}.bases(op.FullMatrices)
 	f := kernel.FactorQR(threads(env), in[0])
-	return asResults(op, f.Q(threads(env), k), f.R(k))
+	return asResults(env, op, f.Q(threads(env), k), f.R(threads(env), k))
 }
 
 // omitted returns the type of a result that was not asked for. TensorFlow's shape
@@ -121,14 +121,14 @@ func (op *SvdOp) Infer() ([]*ir.Type, error) {
 func (op *SvdOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if !op.ComputeUV {
 		s, _, _ := kernel.SVD(threads(env), in[0], kernel.NoVectors)
-		return asResults(op, s, tensor.Vector[float64](), tensor.Vector[float64]())
+		return asResults(env, op, s, tensor.Vector[float64](), tensor.Vector[float64]())
 	}
 	want := kernel.ThinVectors
 	if op.FullMatrices {
 		want = kernel.FullVectors
 	}
 	s, u, v := kernel.SVD(threads(env), in[0], want)
-	return asResults(op, s, u, v)
+	return asResults(env, op, s, u, v)
 }
 
 func (op *SelfAdjointEigV2Op) Infer() ([]*ir.Type, error) {
@@ -150,5 +150,5 @@ func (op *SelfAdjointEigV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.
 	if !op.ComputeV {
 		v = tensor.Vector[float64]()
 	}
-	return asResults(op, e, v)
+	return asResults(env, op, e, v)
 }

@@ -82,4 +82,4 @@ func (op *XlaRecvFromHostOp) Infer() ([]*ir.Type, error) {
 }
 
 // threads returns those that an op may share its work among.
-func threads(env *ir.Env) kernel.Threads { return kernel.ThreadsOf(env.Context()) }
+func threads(env *ir.Env) kernel.Threads { return kernel.ThreadsOf(env) }

@@ -156,9 +156,11 @@ func (m matrices) inferSolution(rhs *ir.Value, equations, unknowns int) ([]*ir.T
 }
 
 // asResults converts what a kernel computed in double precision to op's dtypes.
-func asResults(op ir.Op, wide ...*tensor.Tensor) ([]*tensor.Tensor, error) {
+func asResults(env *ir.Env, op ir.Op, wide ...*tensor.Tensor) ([]*tensor.Tensor, error) {
 	for i, x := range wide {
-		wide[i] = kernel.Convert(x, op.ResultAt(i).Type().DType())
+		if dtype := op.ResultAt(i).Type().DType(); dtype != x.DType() {
+			wide[i] = threads(env).Convert(x, dtype)
+		}
 	}
 	return wide, nil
 }
@@ -183,7 +185,7 @@ func (op *MatrixDeterminantOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor
 	for i, logarithm := range tensor.Data[float64](logarithms) {
 		signs[i] *= complex(math.Exp(logarithm), 0)
 	}
-	return asResults(op, determinants)
+	return asResults(env, op, determinants)
 }
 
 func (op *LogMatrixDeterminantOp) Infer() ([]*ir.Type, error) {
@@ -196,7 +198,7 @@ func (op *LogMatrixDeterminantOp) Infer() ([]*ir.Type, error) {
 
 func (op *LogMatrixDeterminantOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	signs, logarithms := kernel.FactorLU(threads(env), in[0]).LogDeterminant()
-	return asResults(op, signs, logarithms)
+	return asResults(env, op, signs, logarithms)
 }
 
 // factorInvertible factors a or its adjoint, and fails if a pivot is zero or NaN.
@@ -221,7 +223,7 @@ func (op *MatrixInverseOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Ten
 	if err != nil {
 		return nil, err
 	}
-	return asResults(op, f.Solve(threads(env), kernel.Identity(f.Factors.DType(), in[0].Shape()...)))
+	return asResults(env, op, f.Solve(threads(env), threads(env).Identity(in[0].DType(), in[0].Shape()...)))
 }
 
 func (op *MatrixSolveOp) Infer() ([]*ir.Type, error) {
@@ -237,7 +239,7 @@ func (op *MatrixSolveOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tenso
 	if err != nil {
 		return nil, err
 	}
-	return asResults(op, f.Solve(threads(env), in[1]))
+	return asResults(env, op, f.Solve(threads(env), in[1]))
 }
 
 func (op *MatrixSolveLsOp) Infer() ([]*ir.Type, error) {
@@ -257,13 +259,13 @@ func (op *MatrixSolveLsOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Ten
 		return nil, fmt.Errorf("l2_regularizer is %v, and must not be negative", penalty)
 	}
 	if !op.Fast {
-		return asResults(op, kernel.LeastSquares(threads(env), a, y, epsilon(a.DType())*float64(slices.Min(a.Shape()[a.Rank()-2:]))))
+		return asResults(env, op, kernel.LeastSquares(threads(env), a, y, epsilon(a.DType())*float64(slices.Min(a.Shape()[a.Rank()-2:]))))
 	}
 	x, ok := kernel.Ridge(threads(env), a, y, penalty)
 	if !ok {
 		return nil, errors.New("a matrix has less than full rank; set fast to false, or give a larger l2_regularizer")
 	}
-	return asResults(op, x)
+	return asResults(env, op, x)
 }
 
 func (op *TridiagonalSolveOp) Infer() ([]*ir.Type, error) {
@@ -282,5 +284,5 @@ func (op *TridiagonalSolveOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.
 	if op.PerturbSingular {
 		perturb = epsilon(in[0].DType())
 	}
-	return asResults(op, kernel.SolveTridiagonal(threads(env), in[0], in[1], perturb))
+	return asResults(env, op, kernel.SolveTridiagonal(threads(env), in[0], in[1], perturb))
 }

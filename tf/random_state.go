@@ -89,6 +89,6 @@ func (*RngReadAndSkipOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tenso
 		next, s := old.Clone(), kernel.Stream{Low: old.BitsAt(0), High: old.BitsAt(1)}.Skip(in[2].BitsAt(0)*blocksPerNumber)
 		next.SetBitsAt(0, s.Low)
 		next.SetBitsAt(1, s.High)
-		return tensor.Vector(tensor.Data[int64](old)[:generatorWords]...), v.Assign(env, nil, next, true)
+		return tensor.Vector(tensor.Data[int64](old)[:generatorWords]...), v.Assign(env, threads(env), next, true)
 	})
 }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 
+	"golang.org/x/exp/slices"
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
@@ -24,9 +26,9 @@ type (
 	// NdtriOp is the quantile function of the standard normal distribution.
 	NdtriOp struct{ SpecialUnary }
 	// BesselI0Op is the modified Bessel function of the first kind and order 0.
-	BesselI0Op struct{ SpecialUnary }
+	BesselI0Op struct{ Unary }
 	// BesselI0eOp is exp(-|x|) times [BesselI0Op].
-	BesselI0eOp struct{ SpecialUnary }
+	BesselI0eOp struct{ Unary }
 	// BesselI1Op is the modified Bessel function of the first kind and order 1.
 	BesselI1Op struct{ Unary }
 	// BesselI1eOp is exp(-|x|) times [BesselI1Op].
@@ -97,7 +99,7 @@ func inferSpecial(operands ...*ir.Type) ([]*ir.Type, error) {
 }
 
 // evalSpecial applies f to the elements of the operands, broadcast.
-func evalSpecial(in []*tensor.Tensor, f func(args [3]float64) float64) ([]*tensor.Tensor, error) {
+func evalSpecial(env *ir.Env, in []*tensor.Tensor, f func(args [3]float64) float64) ([]*tensor.Tensor, error) {
 	types := make([]*ir.Type, len(in))
 	for i, x := range in {
 		types[i] = ir.TypeOf(x)
@@ -106,30 +108,31 @@ func evalSpecial(in []*tensor.Tensor, f func(args [3]float64) float64) ([]*tenso
 	if err != nil {
 		return nil, err
 	}
-	out, operands := tensor.Zeros(tensor.F64, result[0].Dims()...), make([][]float64, len(in))
+	out, operands := env.NewResult(in[0].DType(), result[0].Dims()...), slices.Clone(in)
 	for i, x := range in {
-		placement := make([]int, x.Rank())
-		for d := range placement {
-			placement[d] = out.Rank() - x.Rank() + d
+		if x.Len() != out.Len() {
+			operands[i] = kernel.Broadcast(x, out.Shape(), intlist.Span(out.Rank()-x.Rank(), out.Rank()))
 		}
-		operands[i] = tensor.Data[float64](kernel.Broadcast(kernel.Convert(x, tensor.F64), out.Shape(), placement))
 	}
-	for i, values := 0, tensor.Data[float64](out); i < len(values); i++ {
-		var args [3]float64
-		for j, operand := range operands {
-			args[j] = operand[i]
+	const block, cyclesPerElement = 256, 200
+	threads(env).Each((out.Len()+block-1)/block, cyclesPerElement*float64(out.Len()), func(first, end int) {
+		for i := first * block; i < min(end*block, out.Len()); i++ {
+			var args [3]float64
+			for j, operand := range operands {
+				args[j] = operand.FloatAt(i)
+			}
+			out.SetBitsAt(i, out.DType().FloatBits(f(args)))
 		}
-		values[i] = f(args)
-	}
-	return []*tensor.Tensor{kernel.Convert(out, in[0].DType())}, nil
+	})
+	return []*tensor.Tensor{out}, nil
 }
 
-func evalFunction(in []*tensor.Tensor, f func(float64) float64) ([]*tensor.Tensor, error) {
-	return evalSpecial(in, func(args [3]float64) float64 { return f(args[0]) })
+func evalFunction(env *ir.Env, in []*tensor.Tensor, f func(float64) float64) ([]*tensor.Tensor, error) {
+	return evalSpecial(env, in, func(args [3]float64) float64 { return f(args[0]) })
 }
 
-func (*NdtriOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(in, func(p float64) float64 {
+func (*NdtriOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return evalFunction(env, in, func(p float64) float64 {
 		if p < 0 || p > 1 || math.IsNaN(p) {
 			return math.NaN()
 		}
@@ -137,52 +140,24 @@ func (*NdtriOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	})
 }
 
-func (*BesselI0Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(in, func(x float64) float64 { return scaledBesselI0(x) * math.Exp(math.Abs(x)) })
+func (*BesselJ0Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return evalFunction(env, in, math.J0)
 }
 
-func (*BesselI0eOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(in, scaledBesselI0)
+func (*BesselJ1Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return evalFunction(env, in, math.J1)
 }
 
-// scaledBesselI0 sums the power series of I₀ or, where its terms become small enough
-// before they grow again, the asymptotic one. All terms of both are positive.
-func scaledBesselI0(x float64) float64 {
-	const asymptotic, negligible = 25, 0x1p-56
-	x = math.Abs(x)
-	sum := 1.0
-	for k, term := 1.0, 1.0; term > negligible*sum; k++ {
-		if x < asymptotic {
-			term *= x * x / (4 * k * k)
-		} else {
-			term *= (2*k - 1) * (2*k - 1) / (8 * k * x)
-		}
-		sum += term
-	}
-	if x < asymptotic {
-		return sum * math.Exp(-x)
-	}
-	return sum / math.Sqrt(2*math.Pi*x)
+func (*BesselY0Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return evalFunction(env, in, math.Y0)
 }
 
-func (*BesselJ0Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(in, math.J0)
+func (*BesselY1Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return evalFunction(env, in, math.Y1)
 }
 
-func (*BesselJ1Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(in, math.J1)
-}
-
-func (*BesselY0Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(in, math.Y0)
-}
-
-func (*BesselY1Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(in, math.Y1)
-}
-
-func (*IgammaOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalSpecial(in, func(args [3]float64) float64 {
+func (*IgammaOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return evalSpecial(env, in, func(args [3]float64) float64 {
 		if args[1] == 0 {
 			return 0 // whatever the first operand is, unlike the complement
 		}
@@ -190,8 +165,8 @@ func (*IgammaOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) 
 	})
 }
 
-func (*IgammacOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalSpecial(in, func(args [3]float64) float64 { return incompleteGamma(args[0], args[1], mathext.GammaIncRegComp, 0) })
+func (*IgammacOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return evalSpecial(env, in, func(args [3]float64) float64 { return incompleteGamma(args[0], args[1], mathext.GammaIncRegComp, 0) })
 }
 
 // incompleteGamma keeps from f, which tends to limit as x grows, what it cannot take.
@@ -209,8 +184,8 @@ func incompleteGamma(a, x float64, f func(a, x float64) float64, limit float64) 
 	return f(a, x)
 }
 
-func (*BetaincOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalSpecial(in, func(args [3]float64) float64 {
+func (*BetaincOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return evalSpecial(env, in, func(args [3]float64) float64 {
 		a, b, x := args[0], args[1], args[2]
 		if a <= 0 || b <= 0 || x < 0 || x > 1 || math.IsInf(a+b, 1) || math.IsNaN(a+b+x) {
 			return math.NaN()

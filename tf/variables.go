@@ -270,7 +270,7 @@ func (op *ResourceCountUpToOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor
 		case count.Ints()[0] >= op.Limit:
 			return nil, fmt.Errorf("the count has reached its limit of %d", op.Limit)
 		}
-		return count, v.Assign(env, nil, tensor.FromInts(count.DType(), []int{count.Ints()[0] + 1}), true)
+		return count, v.Assign(env, threads(env), tensor.FromInts(count.DType(), []int{count.Ints()[0] + 1}), true)
 	})
 }
 

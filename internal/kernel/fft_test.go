@@ -31,7 +31,7 @@ func TestFourierAgreesWithGonum(t *testing.T) {
 					dtype, width = tensor.F64, Frequencies(n)
 				}
 				x := randomMatrices(r, dtype, height, n)
-				rows := resized(gonumRows(x), height, width)
+				rows := backward.resized(gonumRows(x), height, width)
 				for want, length := range map[*tensor.Tensor][]int{rows: {n}, transposeMatrices(gonumRows(transposeMatrices(rows))): {height, n}} {
 					assertNear(t, want, Fourier{length, false, isReal}.Apply(backward, x), "spectrum")
 					assertNear(t, x, Fourier{length, true, isReal}.Apply(backward, want), "signal")

@@ -31,7 +31,7 @@ func LeastSquares(t Threads, a, b *tensor.Tensor, cutoff float64) *tensor.Tensor
 func Ridge(t Threads, a, b *tensor.Tensor, penalty float64) (x *tensor.Tensor, ok bool) {
 	solve := func(gram, y *tensor.Tensor) *tensor.Tensor {
 		penalties := filled(tensor.FromFloats(gram.DType(), []float64{penalty}), gram.Shape()...)
-		factor := Cholesky(t, Binary(Add, gram, Binary(Multiply, penalties, Identity(gram.DType(), gram.Shape()...))), true)
+		factor := Cholesky(t, Binary(Add, gram, Binary(Multiply, penalties, t.Identity(gram.DType(), gram.Shape()...))), true)
 		ok = allFinite(tensor.Data[float64](Real(factor)))
 		y = Triangular{Left: true, Lower: true}.Solve(t, factor, y)
 		return Triangular{Left: true, Lower: true, Conjugate: true}.Solve(t, factor, y)

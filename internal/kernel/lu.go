@@ -18,7 +18,7 @@ type LU struct {
 // FactorLU factors each matrix in the last two dimensions of a.
 func FactorLU(t Threads, a *tensor.Tensor) LU {
 	s := batchShapeOf(a)
-	f := LU{copyInDoubles(a), s.zeros(tensor.I32, min(s.rows, s.cols))}
+	f := LU{copyInDoubles(t, a), s.zeros(tensor.I32, min(s.rows, s.cols))}
 	factor := byKind(a, factorLU[float64], factorLU[complex128])
 	s.each(t, s.rows, s.cols*s.cols/4, func(t Threads, i int) { factor(t, f, s, i) })
 	return f

@@ -3,7 +3,6 @@ package kernel
 import (
 	"math"
 	"math/cmplx"
-	"sync"
 
 	"gonum.org/v1/gonum/blas/gonum"
 	lapack "gonum.org/v1/gonum/lapack/gonum"
@@ -13,8 +12,8 @@ import (
 )
 
 // The factorizations take the matrices in the last two dimensions of a tensor, and
-// compute in double precision. They are written once for real and complex numbers, on those
-// of gonum's routines that are vectorized and go along rows. Its own factorizations go
+// compute in double precision. They are written once for real and complex numbers, on [Vectors] or
+// else those of gonum's routines that are vectorized and go along rows. Its own factorizations go
 // down columns, and take no complex numbers.
 var (
 	blasRoutines   gonum.Implementation
@@ -41,14 +40,17 @@ func (s batchShape) count() int { return s.batch.Len() * min(s.rows, s.cols, 1) 
 // each does work for each matrix, at about a cost in cycles for each of so many steps.
 // The threads share the matrices or, if there is only one, are passed on.
 func (s batchShape) each(t Threads, cost, steps int, work func(t Threads, i int)) {
-	const overhead = 200
+	const overhead, leastForVectors = 200, 24 // below which they do not pay for compiling
+	if max(s.rows, s.cols) < leastForVectors {
+		t.Vectors = nil
+	}
 	if s.count() == 1 {
 		work(t, 0)
 		return
 	}
 	t.Each(s.count(), float64(s.count())*(overhead+float64(cost)*float64(steps)), func(first, end int) {
 		for i := first; i < end; i++ {
-			work(nil, i)
+			work(t.alone(), i)
 		}
 	})
 }
@@ -67,33 +69,8 @@ func inDoubles(x *tensor.Tensor) *tensor.Tensor {
 }
 
 // copyInDoubles is [inDoubles] that never returns x itself.
-func copyInDoubles(x *tensor.Tensor) *tensor.Tensor {
-	return copyAs(x, byKind(x, tensor.F64, tensor.C128))
-}
-
-// spareRoom holds the memory of [borrowDoubles]. What was used last is still in the cache.
-var spareRoom = sync.Pool{New: func() any { return new([]byte) }}
-
-// borrowDoubles is [copyInDoubles] for a copy that is not needed after release is called.
-func borrowDoubles(x *tensor.Tensor) (wide *tensor.Tensor, release func()) {
-	if x.DType().IsComplex() || x.Len() == 0 {
-		return copyInDoubles(x), func() {}
-	}
-	room, size := spareRoom.Get().(*[]byte), x.Len()*tensor.F64.Size()
-	if len(*room) < size {
-		*room = tensor.Zeros(tensor.F64, x.Len()).Bytes()
-	}
-	wide, _ = tensor.FromBytes(tensor.F64, (*room)[:size], x.Shape()...) // which fits
-	convert(spanOf(wide), spanOf(widen(x)))
-	return wide, func() { spareRoom.Put(room) }
-}
-
-// copyAs is [Convert] that never returns x itself.
-func copyAs(x *tensor.Tensor, dtype tensor.DType) *tensor.Tensor {
-	if x.DType() == dtype {
-		return x.Clone()
-	}
-	return Convert(x, dtype)
+func copyInDoubles(t Threads, x *tensor.Tensor) *tensor.Tensor {
+	return t.Convert(x, byKind(x, tensor.F64, tensor.C128))
 }
 
 // zeros returns a tensor with the batch's dimensions and then the given ones.
@@ -108,8 +85,8 @@ func item[T tensor.Element](s batchShape, x *tensor.Tensor, i int) []T {
 }
 
 // Identity returns matrices with ones on their diagonals and zeros elsewhere.
-func Identity(dtype tensor.DType, dims ...int) *tensor.Tensor {
-	out := tensor.Zeros(dtype, dims...)
+func (t Threads) Identity(dtype tensor.DType, dims ...int) *tensor.Tensor {
+	out := t.zeros(dtype, dims...)
 	s := batchShapeOf(out)
 	move(out, window{0, []int{s.rows * s.cols, s.cols + 1}}, tensor.FromInts(dtype, []int{1}), window{0, []int{0, 0}},
 		[]int{s.batch.Len(), min(s.rows, s.cols)})
@@ -141,9 +118,9 @@ func multiplyMatrices(t Threads, a, b *tensor.Tensor) *tensor.Tensor {
 }
 
 // resized returns a copy of each matrix, cut or padded with zeros to a size.
-func resized(x *tensor.Tensor, rows, cols int) *tensor.Tensor {
+func (t Threads) resized(x *tensor.Tensor, rows, cols int) *tensor.Tensor {
 	s := batchShapeOf(x)
-	out := s.zeros(x.DType(), rows, cols)
+	out := t.zeros(x.DType(), joined(s.batch, []int{rows, cols})...)
 	move(out, window{0, out.Shape().Strides()}, x, window{0, x.Shape().Strides()}, joined(s.batch, []int{min(rows, s.rows), min(cols, s.cols)}))
 	return out
 }

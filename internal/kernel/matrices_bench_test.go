@@ -16,14 +16,14 @@ func BenchmarkFactorizations(b *testing.B) {
 
 func benchmarkFactorizations(b *testing.B, n int) {
 	a := randomMatrices(rand.New(rand.NewPCG(1, 2)), tensor.F32, n, n)
-	gram := multiplyMatrices(nil, Adjoint(a), a)
+	gram := multiplyMatrices(Threads{}, Adjoint(a), a)
 	for name, factor := range map[string]func(){
-		"Cholesky": func() { Cholesky(nil, gram, true) },
-		"Solve":    func() { Triangular{Left: true, Lower: true}.Solve(nil, gram, a) },
-		"LU":       func() { FactorLU(nil, a) },
-		"QR":       func() { FactorQR(nil, a).Q(nil, n) },
-		"Eigen":    func() { HermitianEigen(nil, gram, true) },
-		"SVD":      func() { SVD(nil, a, ThinVectors) },
+		"Cholesky": func() { Cholesky(Threads{}, gram, true) },
+		"Solve":    func() { Triangular{Left: true, Lower: true}.Solve(Threads{}, gram, a) },
+		"LU":       func() { FactorLU(Threads{}, a) },
+		"QR":       func() { FactorQR(Threads{}, a).Q(Threads{}, n) },
+		"Eigen":    func() { HermitianEigen(Threads{}, gram, true) },
+		"SVD":      func() { SVD(Threads{}, a, ThinVectors) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"math/cmplx"
 
 	"gonum.org/v1/gonum/blas"
 
@@ -26,6 +27,11 @@ func matrixAt[T double](x *tensor.Tensor, i int) matrix[T] {
 	return matrixIn(Words[T](x)[i*s.rows*s.cols:], s.rows, s.cols)
 }
 
+// newMatrix returns one of zeros, which may last only for the run.
+func newMatrix[T double](t Threads, rows, cols int) matrix[T] {
+	return matrixIn(Words[T](t.zeros(tensor.DTypeOf[T](), rows*cols)), rows, cols)
+}
+
 // matrixIn returns the matrix that fills the front of room.
 func matrixIn[T double](room []T, rows, cols int) matrix[T] {
 	return matrix[T]{rows, cols, cols, room[:rows*cols]}
@@ -40,11 +46,10 @@ func (a matrix[T]) block(top, left, rows, cols int) matrix[T] {
 // from returns all that is below and right of an entry, with the entry.
 func (a matrix[T]) from(top, left int) matrix[T] { return a.block(top, left, a.rows-top, a.cols-left) }
 
-// firstColumn returns a copy.
-func (a matrix[T]) firstColumn() []T {
-	column := make([]T, a.rows)
-	moveRow(column, 1, a.data, a.stride, a.rows)
-	return column
+// firstColumnIn returns a copy in the front of room.
+func (a matrix[T]) firstColumnIn(room []T) []T {
+	moveRow(room, 1, a.data, a.stride, a.rows)
+	return room[:a.rows]
 }
 
 // largest returns the place of the first of the largest magnitudes.
@@ -82,8 +87,9 @@ func (a matrix[T]) setAdjoint(b matrix[T]) {
 }
 
 func conjugateAll[T double](values []T) {
-	for i, x := range values {
-		values[i] = conjugate(x)
+	complexes, _ := any(values).([]complex128)
+	for i, z := range complexes {
+		complexes[i] = cmplx.Conj(z)
 	}
 }
 
@@ -116,7 +122,11 @@ func (a matrix[T]) swapRows(i, j int) {
 }
 
 // subtractCombination subtracts from y each row times its weight.
-func (a matrix[T]) subtractCombination(y, weights []T) {
+func (a matrix[T]) subtractCombination(t Threads, y, weights []T) {
+	if a.suits(t) {
+		t.Vectors.AddProduct(-1, asRow(weights).general(), a.general(), asRow(y[:a.cols]).general())
+		return
+	}
 	if a.cols < 4 || a.rows*a.cols < 32 { // a call would cost more
 		for j := range y {
 			var sum T
@@ -135,28 +145,43 @@ func (a matrix[T]) subtractCombination(y, weights []T) {
 	}
 }
 
-// subtractProduct subtracts x·y. The threads share tiles of a, for each of which a part of
-// y at a time stays in the innermost cache.
+// subtractProduct subtracts x·y. The threads share tiles of a.
 func (a matrix[T]) subtractProduct(t Threads, x, y matrix[T]) {
-	const maxHeight, maxWidth, partLen = 64, 128, 3072
+	const maxHeight, maxWidth = 64, 256
 	if a.rows == 0 || a.cols == 0 || y.rows == 0 {
 		return
 	}
-	height, width := evenly(a.rows, maxHeight, 1), evenly(a.cols, maxWidth, 8)
-	down, depth := ceilDiv(a.rows, height), evenly(y.rows, partLen/width&^3, 4)
-	cycles := float64(a.rows*a.cols) * float64(y.rows) / 3
-	t.Each(down*ceilDiv(a.cols, width), cycles, func(first, end int) {
+	if a.rows <= maxHeight && a.cols <= maxWidth {
+		a.subtractInTile(t, x, y)
+		return
+	}
+	height, width := evenly(a.rows, maxHeight, 4), evenly(a.cols, maxWidth, 8)
+	down := ceilDiv(a.rows, height)
+	sharing, cycles := t.forProducts(float64(a.rows*a.cols) * float64(y.rows))
+	sharing.Each(down*ceilDiv(a.cols, width), cycles, func(first, end int) {
 		for point := first; point < end; point++ {
 			top, left := point%down*height, point/down*width
 			tile := a.block(top, left, min(height, a.rows-top), min(width, a.cols-left))
-			for at := 0; at < y.rows; at += depth {
-				part := y.block(at, left, min(depth, y.rows-at), tile.cols)
-				for i := range tile.rows {
-					part.subtractCombination(tile.row(i), x.row(top + i)[at:][:part.rows])
-				}
-			}
+			tile.subtractInTile(sharing, x.from(top, 0), y.from(0, left))
 		}
 	})
+}
+
+// subtractInTile subtracts the top left corner of x·y. A part of y at a time stays in the innermost cache.
+func (a matrix[T]) subtractInTile(t Threads, x, y matrix[T]) {
+	const partLen = 3072
+	depth := evenly(y.rows, partLen/a.cols&^3, 4)
+	for at := 0; at < y.rows; at += depth {
+		part := y.block(at, 0, min(depth, y.rows-at), a.cols)
+		weights := x.block(0, at, a.rows, part.rows)
+		if a.suits(t) {
+			t.Vectors.AddProduct(-1, weights.general(), part.general(), a.general())
+			continue
+		}
+		for i := range a.rows {
+			part.subtractCombination(t, a.row(i), weights.row(i))
+		}
+	}
 }
 
 func divide[T double](values []T, divisor T) {

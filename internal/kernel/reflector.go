@@ -3,7 +3,6 @@ package kernel
 import (
 	"math"
 
-	"golang.org/x/exp/slices"
 	"gonum.org/v1/gonum/blas"
 )
 
@@ -44,11 +43,17 @@ func norm[T double](x []T) float64 {
 }
 
 // reflectRows sets a to H·a. work has room for a row.
-func (a matrix[T]) reflectRows(h reflector[T], work []T) {
+func (a matrix[T]) reflectRows(t Threads, h reflector[T], work []T) {
 	if h.tau == 0 || a.cols == 0 {
 		return
 	}
 	clear(work[:a.cols])
+	if a.suits(t) {
+		w := asRow(work[:a.cols]).general()
+		t.Vectors.AddProduct(1, asRow(h.v).general(), a.general(), w)
+		t.Vectors.AddProduct(-realPart(h.tau), asColumn(h.v).general(), w, a.general())
+		return
+	}
 	switch data := any(a.data).(type) {
 	case []float64:
 		v, w := any(h.v).([]float64), any(work).([]float64)
@@ -62,11 +67,17 @@ func (a matrix[T]) reflectRows(h reflector[T], work []T) {
 }
 
 // reflectColumns sets a to a·H. work has room for a column.
-func (a matrix[T]) reflectColumns(h reflector[T], work []T) {
+func (a matrix[T]) reflectColumns(t Threads, h reflector[T], work []T) {
 	if h.tau == 0 || a.rows == 0 {
 		return
 	}
 	clear(work[:a.rows])
+	if a.suits(t) {
+		v, w := asRow(h.v).general(), asColumn(work[:a.rows]).general()
+		t.Vectors.MultiplyRows(a.general(), v.Data, w.Data)
+		t.Vectors.AddProduct(-realPart(h.tau), w, v, a.general())
+		return
+	}
 	switch data := any(a.data).(type) {
 	case []float64:
 		v, w := any(h.v).([]float64), any(work).([]float64)
@@ -79,36 +90,96 @@ func (a matrix[T]) reflectColumns(h reflector[T], work []T) {
 	}
 }
 
-// reflectInTurn applies each reflector to as many of the last rows as it has elements. The
-// threads share strips of columns, each of which stays in the cache for all the reflectors.
-func (a matrix[T]) reflectInTurn(t Threads, reflectors []reflector[T]) {
+// reflectBothSides sets a Hermitian a to Hᴴ·a·H, which is a - v·u - uᴴ·vᴴ for some row u. work
+// has room for four rows.
+func (a matrix[T]) reflectBothSides(t Threads, h reflector[T], work []T) {
+	n := a.rows
+	rows, columns := matrixIn(work, 2, n), matrixIn(work[2*n:], n, 2)
+	u, adjoint := rows.row(0), rows.row(1)
+	clear(u)
+	copy(adjoint, h.v)
+	conjugateAll(adjoint)
+	a.subtractCombination(t, u, adjoint)
+	var along T
+	for i, x := range u {
+		along += x * h.v[i]
+	}
+	factor, along := -conjugate(h.tau), along*h.tau/2
+	for i, x := range u {
+		u[i] = factor * (x - along*adjoint[i])
+		columns.data[2*i], columns.data[2*i+1] = h.v[i], conjugate(u[i])
+	}
+	a.subtractProduct(t, columns, rows)
+}
+
+// reflectInTurn applies each reflector to as many of the last rows as it has elements. With
+// triangular, it passes over the columns before the first of those rows, which are zero in them.
+// The threads share strips of columns.
+func (a matrix[T]) reflectInTurn(t Threads, reflectors []reflector[T], triangular bool) {
+	if len(reflectors) <= 2*narrowPanel {
+		work := make([]T, a.cols)
+		for _, h := range reflectors {
+			a.from(a.rows-len(h.v), 0).reflectRows(t, h, work)
+		}
+		return
+	}
 	if a.cols == 0 {
 		return
 	}
-	width := evenly(a.cols, panelWidth, 8)
-	cycles := float64(a.rows*a.cols) * float64(len(reflectors)) / 2
-	t.eachWith(roomFor[T](a.rows*width)+roomFor[T](width), ceilDiv(a.cols, width), cycles, func(scratch []byte, first, end int) {
-		room, work := carve[T](&scratch, a.rows*width), carve[T](&scratch, width)
-		for left := first * width; left < min(end*width, a.cols); left += width {
-			place := a.block(0, left, a.rows, min(width, a.cols-left))
-			strip := place.copyIn(room)
-			zeros := strip.lastZeroRows() // which are many in an identity matrix
-			for _, h := range reflectors {
-				if len(h.v) > zeros {
-					strip.from(a.rows-len(h.v), 0).reflectRows(h, work)
-					zeros = 0
+	const size = panelWidth / 2
+	groups, width := make([]reflectorGroup[T], ceilDiv(len(reflectors), size)), evenly(a.cols, 4*panelWidth, 8)
+	t, cycles := t.forProducts(float64(a.rows*a.cols) * float64(len(reflectors)))
+	t.Each(len(groups), cycles*2*size/float64(a.cols), func(first, end int) {
+		for i := first; i < end; i++ {
+			groups[i] = groupOf(t.alone(), reflectors[i*size:min((i+1)*size, len(reflectors))])
+		}
+	})
+	t.eachWith(roomFor[T](size*width), ceilDiv(a.cols, width), cycles, func(scratch []byte, first, end int) {
+		room := carve[T](&scratch, size*width)
+		for strip := first; strip < end; strip++ {
+			for _, g := range groups {
+				top, left, right := a.rows-g.v.rows, strip*width, min((strip+1)*width, a.cols)
+				if triangular {
+					left = max(left, top)
+				}
+				if left < right {
+					g.apply(t.alone(), a.block(top, left, g.v.rows, right-left), room)
 				}
 			}
-			place.set(strip)
 		}
 	})
 }
 
-// lastZeroRows returns how many rows at the bottom hold only zeros.
-func (a matrix[T]) lastZeroRows() int {
-	n := 0
-	for n < a.rows && !slices.ContainsFunc(a.row(a.rows-1-n), func(x T) bool { return x != 0 }) {
-		n++
+// reflectorGroup is reflectors that are applied in turn by two products.
+type reflectorGroup[T double] struct {
+	v       matrix[T] // has each one's v at the bottom of a column
+	scaled  matrix[T] // has each one's -tau·vᴴ in a row
+	overlap matrix[T] // -scaled·v, of which the part below the diagonal counts
+}
+
+func groupOf[T double](t Threads, reflectors []reflector[T]) reflectorGroup[T] {
+	n, rows := len(reflectors), max(len(reflectors[0].v), len(reflectors[len(reflectors)-1].v))
+	room := newMatrix[T](t, n, 2*rows+n).data
+	g := reflectorGroup[T]{matrixIn(room, rows, n), matrixIn(room[n*rows:], n, rows), matrixIn(room[2*n*rows:], n, n)}
+	for k, h := range reflectors {
+		top := rows - len(h.v)
+		moveRow(g.v.data[top*n+k:], n, h.v, 1, len(h.v))
+		row := g.scaled.row(k)[top:]
+		copy(row, h.v)
+		conjugateAll(row)
+		for i := range row {
+			row[i] *= -h.tau
+		}
 	}
-	return n
+	g.overlap.subtractProduct(t, g.scaled, g.v)
+	return g
+}
+
+// apply needs room for as many rows of a as there are reflectors.
+func (g reflectorGroup[T]) apply(t Threads, a matrix[T], room []T) {
+	w := matrixIn(room, g.v.cols, a.cols)
+	clear(w.data)
+	w.subtractProduct(t, g.scaled, a)
+	w.solve(t, g.overlap, Triangular{Lower: true, UnitDiagonal: true})
+	a.subtractProduct(t, g.v, w)
 }

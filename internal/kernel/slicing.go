@@ -10,23 +10,9 @@ import (
 // are work for the collector.
 func SliceOrShare(x *tensor.Tensor, starts, steps, dims []int) *tensor.Tensor {
 	if x.DType() == tensor.String && x.Rank() == 1 && steps[0] == 1 {
-		return Stretch(x, starts[0], dims...)
+		return x.Part(starts[0], dims...)
 	}
 	return Slice(x, starts, steps, dims)
-}
-
-// Stretch returns a tensor that shares the elements of x from the first on, in row-major order.
-func Stretch(x *tensor.Tensor, first int, dims ...int) *tensor.Tensor {
-	n := tensor.Shape(dims).Len()
-	if x.DType() == tensor.String {
-		return tensor.Of(tensor.Data[string](x)[first:][:n], dims...)
-	}
-	size := x.DType().Size()
-	stretch, err := tensor.FromBytes(x.DType(), x.Bytes()[first*size:][:n*size], dims...)
-	if err != nil {
-		panic(err)
-	}
-	return stretch
 }
 
 // Slice returns the dims elements of x that begin at starts and lie steps apart.

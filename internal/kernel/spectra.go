@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"gonum.org/v1/gonum/blas"
-
-	"github.com/tfir/tfir/tensor"
-)
+import "github.com/tfir/tfir/tensor"
 
 // Reflectors reduce a matrix to a real band with the same eigenvalues or singular values.
 // Rotations make that diagonal, and the reflectors then turn its vectors into the matrix's.
@@ -13,12 +9,11 @@ import (
 // asked the eigenvectors as columns, in double precision. It reads only the lower
 // triangle. The results for a matrix that is not finite are NaN.
 func HermitianEigen(t Threads, a *tensor.Tensor, withVectors bool) (values, vectors *tensor.Tensor) {
-	wide, release := borrowDoubles(a)
-	defer release()
+	wide := copyInDoubles(t, a)
 	s := batchShapeOf(a)
 	p := spectrum{s: s, a: wide, values: s.zeros(tensor.F64, s.rows)}
 	if withVectors {
-		p.bases = []*tensor.Tensor{zerosLike(a, p.a.DType())}
+		p.bases = []*tensor.Tensor{t.zeros(p.a.DType(), a.Shape()...)}
 		vectors = p.bases[0]
 	}
 	find := byKind(a, findEigenvalues[float64], findEigenvalues[complex128])
@@ -37,12 +32,10 @@ func findEigenvalues[T double](t Threads, p spectrum, i int) {
 	a := matrixAt[T](p.a, i)
 	a.mirrorLower()
 	b := band{on: item[float64](p.s, p.values, i), off: make([]float64, a.rows), finite: allFinite(a.data), diagonalize: rotateTridiagonal}
-	reflectors, work := make([]reflector[T], a.rows-1), make([]T, a.rows)
+	reflectors, work := make([]reflector[T], a.rows-1), make([]T, 4*a.rows)
 	for k := range reflectors {
-		reflectors[k], b.off[k] = reflectorFor(a.from(k+1, k).firstColumn())
-		rest := a.from(k+1, k+1)
-		rest.reflectRows(reflectors[k].adjoint(), work)
-		rest.reflectColumns(reflectors[k], work)
+		reflectors[k], b.off[k] = reflectorFor(a.from(k+1, k).firstColumnIn(a.row(k)[k+1:]))
+		a.from(k+1, k+1).reflectBothSides(t, reflectors[k], work)
 	}
 	for k := range b.on {
 		b.on[k] = realPart(a.row(k)[k])
@@ -69,12 +62,11 @@ func SVD(t Threads, a *tensor.Tensor, want SingularVectors) (values, u, v *tenso
 		values, v, u = SVD(t, Adjoint(a), want)
 		return values, u, v
 	}
-	wide, release := borrowDoubles(a)
-	defer release()
+	wide := copyInDoubles(t, a)
 	p := spectrum{s: s, a: wide, values: s.zeros(tensor.F64, n)}
 	if want != NoVectors {
 		cols := map[SingularVectors]int{ThinVectors: n, FullVectors: m}[want]
-		u, v = Identity(p.a.DType(), joined(s.batch, []int{m, cols})...), s.zeros(p.a.DType(), n, n)
+		u, v = t.Identity(p.a.DType(), joined(s.batch, []int{m, cols})...), t.zeros(p.a.DType(), joined(s.batch, []int{n, n})...)
 		p.bases = []*tensor.Tensor{u, v}
 	}
 	find := byKind(a, findSingularValues[float64], findSingularValues[complex128])
@@ -87,25 +79,17 @@ func findSingularValues[T double](t Threads, p spectrum, i int) {
 	a := matrixAt[T](p.a, i)
 	b := band{on: item[float64](p.s, p.values, i), off: make([]float64, a.cols), finite: allFinite(a.data), diagonalize: rotateBidiagonal}
 	left, right, work := make([]reflector[T], a.cols), make([]reflector[T], a.cols-1), make([]T, a.rows)
+	columns := newMatrix[T](t, a.cols, a.rows)
 	for k := range left {
-		left[k], b.on[k] = reflectorFor(a.from(k, k).firstColumn())
+		left[k], b.on[k] = reflectorFor(a.from(k, k).firstColumnIn(columns.row(k)))
 		if k == len(right) {
 			break
 		}
-		a.from(k, k+1).reflectRows(left[k].adjoint(), work)
+		a.from(k, k+1).reflectRows(t, left[k].adjoint(), work)
 		row := a.row(k)[k+1:]
 		conjugateAll(row)
 		right[k], b.off[k] = reflectorFor(row)
-		a.from(k+1, k+1).reflectColumns(right[k], work)
+		a.from(k+1, k+1).reflectColumns(t, right[k], work)
 	}
 	finish(t, b, p.bases, i, left, right)
-}
-
-func rotateBidiagonal(on, off []float64, transposed []matrix[float64]) bool {
-	u, v := matrix[float64]{stride: 1}, matrix[float64]{stride: 1}
-	if len(transposed) > 0 {
-		u, v = transposed[0], transposed[1]
-	}
-	// LAPACK would rotate the columns of U, but it rotates the rows of a further matrix alike.
-	return lapackRoutines.Dbdsqr(blas.Upper, len(on), v.cols, 0, u.cols, on, off, v.data, v.stride, nil, 1, u.data, u.stride, make([]float64, 4*len(on)))
 }

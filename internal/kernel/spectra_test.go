@@ -31,13 +31,13 @@ func assertNear(t *testing.T, want, got *tensor.Tensor, what string) {
 func assertOrthonormal(t *testing.T, q *tensor.Tensor, what string) {
 	t.Helper()
 	gram := multiplyMatrices(backward, Adjoint(q), q)
-	assertNear(t, Identity(q.DType(), gram.Shape()...), gram, what)
+	assertNear(t, backward.Identity(q.DType(), gram.Shape()...), gram, what)
 }
 
 // recompose returns u·diag(values)·vᴴ.
 func recompose(u, values, v *tensor.Tensor) *tensor.Tensor {
 	k := values.Shape()[1]
-	u, v = resized(u, u.Shape()[1], k), resized(v, v.Shape()[1], k)
+	u, v = backward.resized(u, u.Shape()[1], k), backward.resized(v, v.Shape()[1], k)
 	return multiplyMatrices(backward, Binary(Multiply, u, Broadcast(Convert(values, u.DType()), u.Shape(), []int{0, 2})), Adjoint(v))
 }
 
@@ -50,7 +50,7 @@ func TestFactorsMultiplyBack(t *testing.T) {
 				a, b := randomMatrices(r, dtype, m, n), randomMatrices(r, dtype, m, 3)
 				for want, k := range map[SingularVectors]int{ThinVectors: min(m, n), FullVectors: m} {
 					qr := FactorQR(backward, a)
-					assertNear(t, a, multiplyMatrices(backward, qr.Q(backward, k), qr.R(k)), "Q·R")
+					assertNear(t, a, multiplyMatrices(backward, qr.Q(backward, k), qr.R(backward, k)), "Q·R")
 					assertOrthonormal(t, qr.Q(backward, k), "Q")
 
 					values, u, v := SVD(backward, a, want)
@@ -101,16 +101,19 @@ func TestSpectraOfDegenerateMatrices(t *testing.T) {
 		"tiny":    func(i, j int) float64 { return 1e-310 * float64(i*j%7) },
 		"Hilbert": func(i, j int) float64 { return 1 / float64(i+j+1) },
 		"graded":  func(i, j int) float64 { return math.Pow(10, float64(i+j-2*n)) * float64(1+i*j%5) },
+		"steps":   func(i, j int) float64 { return map[int]float64{0: float64(i % 3), -1: 1}[i-j] },
 		"path":    func(i, j int) float64 { return map[int]float64{1: 1, -1: 1}[i-j] },
 	} {
 		a := tensor.Zeros(tensor.F64, 1, n, n)
 		for i := range n * n {
 			tensor.Data[float64](a)[i] = entry(i/n, i%n)
 		}
-		values, vectors := HermitianEigen(backward, a, true)
-		assertNear(t, a, recompose(vectors, values, vectors), name)
-		assertOrthonormal(t, vectors, name)
-		assert.IsNonDecreasing(t, values.Floats(), name)
+		if a.Identical(Adjoint(a)) {
+			values, vectors := HermitianEigen(backward, a, true)
+			assertNear(t, a, recompose(vectors, values, vectors), name)
+			assertOrthonormal(t, vectors, name)
+			assert.IsNonDecreasing(t, values.Floats(), name)
+		}
 		values, u, v := SVD(backward, a, ThinVectors)
 		assertNear(t, a, recompose(u, values, v), name)
 		assertOrthonormal(t, u, name)
@@ -123,18 +126,18 @@ func TestTriangularFactorsAndSolves(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for _, dtype := range []tensor.DType{tensor.F64, tensor.C128} {
 		tall := randomMatrices(r, dtype, 2*n, n)
-		gram, b := multiplyMatrices(nil, Adjoint(tall), tall), randomMatrices(r, dtype, n, n)
+		gram, b := multiplyMatrices(Threads{}, Adjoint(tall), tall), randomMatrices(r, dtype, n, n)
 		lower := Cholesky(backward, gram, true)
-		assertNear(t, gram, multiplyMatrices(nil, lower, Adjoint(lower)), "L·Lᴴ")
+		assertNear(t, gram, multiplyMatrices(Threads{}, lower, Adjoint(lower)), "L·Lᴴ")
 		assertNear(t, Adjoint(lower), Cholesky(backward, gram, false), "U")
 		for choice := range 12 {
 			form := Triangular{Left: choice&1 != 0, Lower: choice&2 != 0, Transpose: choice >= 4, Conjugate: choice >= 8}
-			a := Cholesky(nil, gram, form.Lower)
+			a := Cholesky(Threads{}, gram, form.Lower)
 			x, applied := form.Solve(backward, a, b), []*tensor.Tensor{a, transposeMatrices(a), Adjoint(a)}[choice/4]
 			if !form.Left {
 				x, applied = applied, x
 			}
-			assertNear(t, b, multiplyMatrices(nil, applied, x), fmt.Sprintf("%+v", form))
+			assertNear(t, b, multiplyMatrices(Threads{}, applied, x), fmt.Sprintf("%+v", form))
 		}
 	}
 }

@@ -3,32 +3,93 @@ package kernel
 import (
 	"context"
 	"unsafe"
+
+	"github.com/tfir/tfir/tensor"
 )
 
-// Threads runs all the points of a routine, on as many cores as are worth it and free.
-// If it is nil, the caller works alone. Results do not depend on it.
-type Threads func(r Routine, buffers []unsafe.Pointer)
+// Threads is the cores and the memory that an op may use. With the zero value the caller works alone, in Go.
+type Threads struct {
+	// Run, if not nil, runs all the points of a routine, on as many cores as are worth it and
+	// free. Results do not depend on it.
+	Run func(r Routine, buffers []unsafe.Pointer)
+	// Vectors may be nil.
+	Vectors Vectors
 
-// ThreadsKey is the key under which a context has the threads that ops are evaluated on.
+	env Env // which has the memory of results, or nil
+}
+
+// ThreadsKey is the key under which a context has a pointer to the threads that ops are evaluated on.
 type ThreadsKey struct{}
 
-// ThreadsOf returns the threads that ctx has, or nil.
-func ThreadsOf(ctx context.Context) Threads {
-	t, _ := ctx.Value(ThreadsKey{}).(Threads)
+// Env is what an op is evaluated in.
+type Env interface {
+	Context() context.Context
+	NewResult(dtype tensor.DType, dims ...int) *tensor.Tensor
+}
+
+// ThreadsOf returns the threads that env's context has, if any.
+func ThreadsOf(env Env) (t Threads) {
+	if given, ok := env.Context().Value(ThreadsKey{}).(*Threads); ok {
+		t = *given
+	}
+	t.env = env
 	return t
+}
+
+// alone returns one of the threads.
+func (t Threads) alone() Threads {
+	t.Run = nil
+	return t
+}
+
+// NewResult returns a tensor whose elements are undefined, and which may last only for the run.
+func (t Threads) NewResult(dtype tensor.DType, dims ...int) *tensor.Tensor {
+	if t.env == nil {
+		return tensor.Zeros(dtype, dims...)
+	}
+	return t.env.NewResult(dtype, dims...)
+}
+
+// zeros is [Threads.NewResult] for zeros of a plain dtype.
+func (t Threads) zeros(dtype tensor.DType, dims ...int) *tensor.Tensor {
+	out := t.NewResult(dtype, dims...)
+	clear(out.Bytes())
+	return out
+}
+
+// Convert is [Convert] that never returns x itself, and whose result may last only for the run.
+func (t Threads) Convert(x *tensor.Tensor, to tensor.DType) *tensor.Tensor {
+	if x.DType() != to && (x.DType().IsComplex() || to.IsComplex() || isNarrowFloat(x.DType())) {
+		return Convert(x, to)
+	}
+	out := t.NewResult(to, x.Shape()...)
+	if x.DType() == to {
+		copy(out.Bytes(), x.Bytes())
+	} else {
+		convert(spanOf(out), spanOf(x))
+	}
+	return out
+}
+
+func (t Threads) shares(points int, cycles float64) bool {
+	const leastCycles = 30_000 // to pay for setting up a job
+	return t.Run != nil && points > 1 && cycles >= leastCycles
 }
 
 // Share returns r as a routine of one point, which runs those of r on the threads.
 func (t Threads) Share(r Routine) Routine {
-	const leastCycles = 30_000 // to pay for setting up a job
-	if t == nil || r.Points < 2 || r.Cycles < leastCycles {
+	if !t.shares(r.Points, r.Cycles) {
 		return r
 	}
-	return Routine{1, r.Cycles, 0, func(buffers []address, _ []byte, _, _ int) { t(r, buffers) }}
+	return Routine{1, r.Cycles, 0, func(buffers []address, _ []byte, _, _ int) { t.Run(r, buffers) }}
 }
 
 // Each calls work for ranges that cover the points, which together take about so many cycles.
 func (t Threads) Each(points int, cycles float64, work func(first, end int)) {
+	if points > 0 && !t.shares(points, cycles) {
+		work(0, points)
+		return
+	}
 	t.eachWith(0, points, cycles, func(_ []byte, first, end int) { work(first, end) })
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // backward is the [Threads] that run one point at a time, from the last, in dirty scratch memory.
-func backward(r Routine, buffers []address) {
+var backward = Threads{Run: func(r Routine, buffers []address) {
 	scratch := make([]byte, r.Scratch)
 	for point := r.Points - 1; point >= 0; point-- {
 		if len(scratch) > 0 {
@@ -15,10 +15,10 @@ func backward(r Routine, buffers []address) {
 		}
 		r.Run(buffers, scratch, point, 1)
 	}
-}
+}}
 
 // fillBackward runs r so into i64 elements that it must all set.
 func fillBackward(r Routine, dims []int, operands ...*tensor.Tensor) *tensor.Tensor {
 	r.Cycles = math.Inf(1)
-	return Threads(backward).Share(r).Fill(filled(tensor.Scalar(int64(math.MinInt64)), dims...), operands...)
+	return backward.Share(r).Fill(filled(tensor.Scalar(int64(math.MinInt64)), dims...), operands...)
 }

@@ -9,11 +9,10 @@ import (
 // Cholesky returns the triangular factor of each matrix in the last two dimensions,
 // with zeros in the other triangle. Where there is no factor, the triangle is NaN.
 func Cholesky(t Threads, a *tensor.Tensor, lower bool) *tensor.Tensor {
-	out, release := borrowDoubles(a)
-	defer release()
+	out := copyInDoubles(t, a)
 	s, factor := batchShapeOf(a), byKind(a, cholesky[float64], cholesky[complex128])
 	s.each(t, 20+s.rows/8, s.rows*s.rows, func(t Threads, i int) { factor(t, out, i, lower) })
-	return copyAs(out, a.DType())
+	return t.Convert(out, a.DType())
 }
 
 func cholesky[T double](t Threads, matrices *tensor.Tensor, i int, lower bool) {
@@ -42,7 +41,7 @@ func (a matrix[T]) factorHermitian(t Threads) bool {
 		a.block(first, first, height, n-first).subtractProduct(t, a.block(first, 0, height, first), a.block(0, first, first, n-first))
 		for k := first; k < first+height; k++ {
 			row := a.row(k)[k:]
-			a.block(first, k, k-first, n-k).subtractCombination(row, a.row(k)[first:k])
+			a.block(first, k, k-first, n-k).subtractCombination(t, row, a.row(k)[first:k])
 			root := math.Sqrt(realPart(row[0]))
 			if root == 0 || math.IsNaN(root) {
 				return false
@@ -75,15 +74,13 @@ func (form Triangular) Solve(t Threads, a, b *tensor.Tensor) *tensor.Tensor {
 	if transposed {
 		a, form.Lower = transposeMatrices(a), !form.Lower
 	}
-	wide, release := borrowDoubles(a)
-	defer release()
+	wide := copyInDoubles(t, a)
 	return substitute(t, wide, b, nil, form)
 }
 
 // substitute returns b solved for some triangles of a in turn, after any exchanges of its rows.
 func substitute(t Threads, a, b, swaps *tensor.Tensor, forms ...Triangular) *tensor.Tensor {
-	x, release := borrowDoubles(b)
-	defer release()
+	x := copyInDoubles(t, b)
 	s, solve := batchShapeOf(b), byKind(b, substituteOne[float64], substituteOne[complex128])
 	s.each(t, s.rows*s.rows/2, s.cols, func(t Threads, i int) {
 		var own []int32
@@ -92,7 +89,7 @@ func substitute(t Threads, a, b, swaps *tensor.Tensor, forms ...Triangular) *ten
 		}
 		solve(t, a, x, i, own, forms)
 	})
-	return copyAs(x, b.DType())
+	return t.Convert(x, b.DType())
 }
 
 // substituteOne lets the threads share strips of columns, if there are several.
@@ -106,14 +103,15 @@ func substituteOne[T double](t Threads, triangles, b *tensor.Tensor, i int, swap
 			strip.solve(t, a, form)
 		}
 	}
-	width := evenly(x.cols, 4*panelWidth, 8)
+	sharing, cycles := t.forProducts(float64(len(a.data)) * float64(x.cols*len(forms)) / 2)
+	width := evenly(x.cols, 8*panelWidth, 8)
 	if width == x.cols {
 		solve(t, x)
 		return
 	}
-	t.Each(ceilDiv(x.cols, width), float64(len(a.data))*float64(x.cols)/4, func(first, end int) {
+	sharing.Each(ceilDiv(x.cols, width), cycles, func(first, end int) {
 		for left := first * width; left < min(end*width, x.cols); left += width {
-			solve(nil, x.block(0, left, x.rows, min(width, x.cols-left)))
+			solve(t.alone(), x.block(0, left, x.rows, min(width, x.cols-left)))
 		}
 	})
 }
@@ -121,7 +119,7 @@ func substituteOne[T double](t Threads, triangles, b *tensor.Tensor, i int, swap
 // solve sets a to the inverse of a triangle times a. Of the form, it heeds only how that is stored.
 func (a matrix[T]) solve(t Threads, triangle matrix[T], form Triangular) {
 	n := a.rows
-	if n > panelWidth {
+	if n > panelWidth || n > narrowPanel && a.suits(t) {
 		// The part that does not depend on the other is solved first.
 		size := roundUp(n/2, narrowPanel)
 		first, second := 0, size
@@ -139,7 +137,7 @@ func (a matrix[T]) solve(t Threads, triangle matrix[T], form Triangular) {
 		if !form.Lower {
 			i, first = n-1-solved, n-solved
 		}
-		a.block(first, 0, solved, a.cols).subtractCombination(a.row(i), triangle.row(i)[first:][:solved])
+		a.block(first, 0, solved, a.cols).subtractCombination(t, a.row(i), triangle.row(i)[first:][:solved])
 		if !form.UnitDiagonal {
 			scaleDown(a.row(i), triangle.row(i)[i])
 		}

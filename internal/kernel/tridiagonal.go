@@ -9,7 +9,7 @@ import "github.com/tfir/tfir/tensor"
 // A pivot below perturb times A's largest entry is raised to that. The solution for
 // a matrix that is singular even so is NaN.
 func SolveTridiagonal(t Threads, diagonals, b *tensor.Tensor, perturb float64) *tensor.Tensor {
-	s, bands, x := batchShapeOf(b), copyInDoubles(diagonals), copyInDoubles(b)
+	s, bands, x := batchShapeOf(b), copyInDoubles(t, diagonals), copyInDoubles(t, b)
 	s.each(t, 40+5*s.cols, s.rows, func(_ Threads, i int) {
 		if b.DType().IsComplex() {
 			solveTridiagonal(item[complex128](s, bands, i), item[complex128](s, x, i), s.rows, s.cols, perturb)

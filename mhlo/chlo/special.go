@@ -75,6 +75,18 @@ func (*ErfInvOp) formula(x expr) expr {
 	return where(equal(abs(x), 1), mul(x, math.Inf(1)), mul(mul(x, sqrt(w)), erfInvSeries.at(log(w))))
 }
 
+// BesselI0e returns exp(-|x|) · I₀(x), for floats of a known rank. CHLO has no op for it, so it
+// builds those of MHLO.
+func BesselI0e(b *builder.Builder, x *ir.Value) *ir.Value {
+	if err := floats.check(x.Type()); err != nil {
+		b.Errorf("%w", err)
+		return x
+	}
+	a := abs(expr{b, x}.widened())
+	scaled := where(equal(a, math.Inf(1)), 0, div(besselI0eSeries.at(div(a, add(a, 8))), sqrt(add(a, 2))))
+	return scaled.to(x.Type().DType()).v
+}
+
 // BesselI1eOp is the modified Bessel function of the first kind and order 1,
 // scaled so that it does not overflow.
 type BesselI1eOp struct{ Unary }

@@ -59,7 +59,7 @@ func register(prefixes, name string, operands int, routine func(c *call) []*tens
 				return nil, fmt.Errorf("it takes %d operands of %v, beginning with matrices", operands, dtype)
 			}
 			shape, rank := in[0].Shape(), in[0].Rank()
-			c := &call{threads: kernel.ThreadsOf(env.Context()), op: op, in: in, batch: shape[:rank-2], m: shape[rank-2], n: shape[rank-1]}
+			c := &call{threads: kernel.ThreadsOf(env), op: op, in: in, batch: shape[:rank-2], m: shape[rank-2], n: shape[rank-1]}
 			out := routine(c)
 			for i, x := range out {
 				if x.DType().IsComplex() {

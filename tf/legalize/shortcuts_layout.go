@@ -63,7 +63,7 @@ func blockOf(x, begin, size *tensor.Tensor) *tensor.Tensor {
 		return nil
 	}
 	if x.Rank() == 1 {
-		return kernel.Stretch(x, starts[0], sizes[0])
+		return x.Part(starts[0], sizes[0])
 	}
 	return kernel.Slice(x, starts, nil, sizes)
 }
@@ -92,12 +92,12 @@ func strided(x *tensor.Tensor, bounds []*tensor.Tensor, masks tf.SliceMasks) *te
 func stretchOf(x *tensor.Tensor, begin, end int, masks tf.SliceMasks) *tensor.Tensor {
 	if masks.ShrinkAxisMask&1 == 0 {
 		first, count := clampRange(x.Len(), begin, end, 1, masks.BeginMask&1 != 0, masks.EndMask&1 != 0)
-		return kernel.Stretch(x, first, count)
+		return x.Part(first, count)
 	}
 	if begin < -x.Len() || begin >= x.Len() {
 		return nil
 	}
-	return kernel.Stretch(x, (begin+x.Len())%x.Len())
+	return x.Part((begin+x.Len())%x.Len())
 }
 
 func packed(env *ir.Env, parts []*tensor.Tensor, axis int) *tensor.Tensor {

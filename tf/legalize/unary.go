@@ -47,10 +47,10 @@ var unaryRules = []rule{
 	unary[*tf.ErfinvOp](chlo.ErfInv),
 	unary[*tf.LgammaOp](chlo.Lgamma),
 	unary[*tf.DigammaOp](chlo.Digamma),
+	unary[*tf.BesselI0eOp](chlo.BesselI0e),
 	unary[*tf.BesselI1eOp](chlo.BesselI1e),
-	unary[*tf.BesselI1Op](func(b *builder.Builder, x *ir.Value) *ir.Value {
-		return mhlo.Multiply(b, chlo.BesselI1e(b, x), mhlo.Exp(b, mhlo.Abs(b, x)))
-	}),
+	unary[*tf.BesselI0Op](unscaled(chlo.BesselI0e)),
+	unary[*tf.BesselI1Op](unscaled(chlo.BesselI1e)),
 	unary[*tf.InvertOp](mhlo.Not),
 	unary[*tf.LogicalNotOp](mhlo.Not),
 	unary[*tf.IsNanOp](isNaN),
@@ -110,3 +110,11 @@ func round(b *builder.Builder, x *ir.Value) *ir.Value {
 }
 
 func isNaN(b *builder.Builder, x *ir.Value) *ir.Value { return mhlo.Compare(b, x, x, mhlo.NE) }
+
+// unscaled returns a modified Bessel function, given exp(-|x|) times that.
+func unscaled(scaled func(*builder.Builder, *ir.Value) *ir.Value) func(*builder.Builder, *ir.Value) *ir.Value {
+	return func(b *builder.Builder, x *ir.Value) *ir.Value {
+		wide := widen(b, x)
+		return mhlo.Convert(b, mhlo.Multiply(b, scaled(b, wide), mhlo.Exp(b, mhlo.Abs(b, wide))), x.Type().DType())
+	}
+}

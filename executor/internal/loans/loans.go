@@ -5,9 +5,9 @@ package loans
 import (
 	"math/bits"
 	"sync"
-	"unsafe"
 
-	"github.com/tfir/tfir/internal/kernel"
+	"golang.org/x/exp/slices"
+
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -25,19 +25,14 @@ const mostStock = 16 << 20
 func (a *Account) Lend(dtype tensor.DType, dims tensor.Shape) *tensor.Tensor {
 	const sizesPerDoubling = 4
 	n := dims.Len()
-	if lendable := dtype == tensor.String || dtype.IsPlain() && dtype.Bits() >= 8; !lendable || dims.Check() != nil || n > mostStock {
+	if dtype != tensor.String && !dtype.IsPlain() || dims.Check() != nil || n > mostStock {
 		return nil
 	}
 	step := max(1<<bits.Len(uint(n))/(2*sizesPerDoubling), 1)
-	switch whole := a.take(shelf{dtype, (n/step + 1) * step}); {
-	case whole == nil:
-		return nil
-	case dtype == tensor.String:
-		return tensor.Of(tensor.Data[string](whole)[:n], dims...)
-	default:
-		t, _ := tensor.FromBytes(dtype, whole.Bytes()[:n*dtype.Size()], dims...)
-		return t
+	if whole := a.take(shelf{dtype, (n/step + 1) * step}); whole != nil {
+		return whole.Part(0, dims...)
 	}
+	return nil
 }
 
 func (a *Account) take(from shelf) *tensor.Tensor {
@@ -52,12 +47,10 @@ func (a *Account) take(from shelf) *tensor.Tensor {
 	return a.stock.take(from)
 }
 
-// Return ends the loan of t early, if it is one. Nothing may refer to its elements any more.
-func (a *Account) Return(t *tensor.Tensor) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+// Reclaim ends each loan of a plain dtype whose memory is said to be free. Nobody may borrow meanwhile.
+func (a *Account) Reclaim(isFree func(memory []byte) bool) {
 	if a.stock != nil {
-		a.stock.putBack(startOf(t))
+		a.stock.reclaim(func(whole *tensor.Tensor) bool { return whole.DType().IsPlain() && isFree(whole.Bytes()) })
 	}
 }
 
@@ -73,9 +66,7 @@ func (a *Account) Close() {
 	if a.stock == nil {
 		return
 	}
-	for start := range a.stock.lent {
-		a.stock.putBack(start)
-	}
+	a.stock.reclaim(func(*tensor.Tensor) bool { return true })
 	spares.put(a.stock)
 	a.stock = nil
 }
@@ -83,7 +74,7 @@ func (a *Account) Close() {
 // stock is vectors that are lent to one run at a time.
 type stock struct {
 	idle                 map[shelf][]*tensor.Tensor
-	lent                 map[*byte]*tensor.Tensor // by where their elements start
+	lent                 []*tensor.Tensor
 	idleBytes, lentBytes int
 }
 
@@ -94,8 +85,6 @@ type shelf struct {
 }
 
 func (s shelf) bytes() int { return s.len * s.dtype.Size() }
-
-func startOf(t *tensor.Tensor) *byte { return unsafe.SliceData(kernel.Words[byte](t)) }
 
 // take returns nil if too much is lent already.
 func (s *stock) take(from shelf) (whole *tensor.Tensor) {
@@ -113,15 +102,18 @@ func (s *stock) take(from shelf) (whole *tensor.Tensor) {
 		clear(s.idle)
 		s.idleBytes = 0
 	}
-	s.lent[startOf(whole)] = whole
+	s.lent = append(s.lent, whole)
 	return whole
 }
 
-func (s *stock) putBack(start *byte) {
-	if whole, ok := s.lent[start]; ok {
+func (s *stock) reclaim(isFree func(whole *tensor.Tensor) bool) {
+	s.lent = slices.DeleteFunc(s.lent, func(whole *tensor.Tensor) bool {
+		if !isFree(whole) {
+			return false
+		}
 		to := shelf{whole.DType(), whole.Len()}
-		delete(s.lent, start)
 		s.idle[to] = append(s.idle[to], whole)
 		s.lentBytes, s.idleBytes = s.lentBytes-to.bytes(), s.idleBytes+to.bytes()
-	}
+		return true
+	})
 }

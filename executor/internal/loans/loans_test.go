@@ -6,8 +6,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 )
+
+func startOf(t *tensor.Tensor) *byte { return &kernel.Words[byte](t)[0] }
 
 func TestLoansAreApartUntilTheyEnd(t *testing.T) {
 	for _, dtype := range []tensor.DType{tensor.F32, tensor.String} {
@@ -15,8 +18,8 @@ func TestLoansAreApartUntilTheyEnd(t *testing.T) {
 		first, second := a.Lend(dtype, []int{30, 100}), a.Lend(dtype, []int{3000})
 		assert.Equal(t, tensor.Shape{30, 100}, first.Shape())
 		assert.NotSame(t, startOf(first), startOf(second))
-		a.Return(first)
-		assert.Same(t, startOf(first), startOf(a.Lend(dtype, []int{2990})))
+		a.Close()
+		assert.Same(t, startOf(second), startOf(a.Lend(dtype, []int{2990})))
 	}
 }
 
@@ -24,9 +27,8 @@ func TestAStockIsBounded(t *testing.T) {
 	var a Account
 	assert.Nil(t, a.Lend(tensor.F32, []int{mostStock / 2}))
 	for n := 1 << 10; n < mostStock/8; n += n / 2 {
-		loan := a.Lend(tensor.F32, []int{n})
-		require.NotNil(t, loan)
-		a.Return(loan)
+		require.NotNil(t, a.Lend(tensor.F32, []int{n}))
+		a.Reclaim(func([]byte) bool { return true })
 		assert.LessOrEqual(t, a.stock.idleBytes, mostStock)
 	}
 }

@@ -30,7 +30,7 @@ func (p *pool) take() *stock {
 			return s
 		}
 	}
-	return &stock{idle: map[shelf][]*tensor.Tensor{}, lent: map[*byte]*tensor.Tensor{}}
+	return &stock{idle: map[shelf][]*tensor.Tensor{}}
 }
 
 func (p *pool) put(s *stock) {

@@ -28,6 +28,7 @@ func Patterns() []rewrite.Pattern {
 		rewrite.For("moments-in-one-pass", momentsInOnePass),
 		rewrite.For("tanh-plus-one", tanhPlusOne),
 		rewrite.For("top-k-by-blocks", topKByBlocks),
+		rewrite.For("fourier-by-products", fourierByProducts),
 	}
 }
 

@@ -58,8 +58,11 @@ func Lower(block *ir.Block, native func(ir.Op) bool) error {
 
 // IsAlias reports whether op's result is its operand's elements as they lie.
 func IsAlias(op ir.Op) bool {
-	_, reshapes := op.(*mhlo.ReshapeOp)
-	return reshapes && hasPlainValues(op)
+	switch op.(type) {
+	case *mhlo.ReshapeOp, *reinterpretOp:
+		return hasPlainValues(op)
+	}
+	return false
 }
 
 type lowering struct {

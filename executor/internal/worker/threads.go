@@ -13,7 +13,7 @@ var spareJobs = sync.Pool{New: func() any { return new(Job) }}
 
 // Threads lets an op that is evaluated share its loops among at most n threads. A loop
 // always runs to its end, so that the op never meets half a result.
-func Threads(n int) kernel.Threads {
+func Threads(n int) func(kernel.Routine, []unsafe.Pointer) {
 	if n < 2 {
 		return nil
 	}

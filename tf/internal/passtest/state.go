@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
@@ -82,7 +83,7 @@ func (s state) create(env *ir.Env, in []*tensor.Tensor) (args []*tensor.Tensor, 
 	for _, v := range s.variables {
 		handle, err := tf.SharedResource(env, v.container, v.name, func() (*resource.Variable, error) {
 			created = append(created, &resource.Variable{Name: v.name})
-			return created[len(created)-1], created[len(created)-1].Assign(env, nil, in[v.input], false)
+			return created[len(created)-1], created[len(created)-1].Assign(env, kernel.Threads{}, in[v.input], false)
 		})
 		if err != nil {
 			return nil, nil, err

@@ -25,7 +25,7 @@ func TestScatterLeavesEarlierReadsAlone(t *testing.T) {
 	v, initial := &resource.Variable{Name: "v"}, tensor.Of([]int32{1, 2, 3, 4, 5, 6}, 3, 2)
 	_, err := v.Read()
 	require.ErrorContains(t, err, `variable "v" is not initialized`)
-	require.NoError(t, v.Assign(env, nil, initial, true))
+	require.NoError(t, v.Assign(env, kernel.Threads{}, initial, true))
 	before, err := v.Read()
 	require.NoError(t, err)
 
@@ -37,7 +37,7 @@ func TestScatterLeavesEarlierReadsAlone(t *testing.T) {
 	require.ErrorContains(t, v.Scatter(env, multiply, ints(0, 3), tensor.Scalar[int32](0)), "not in [0, 3)")
 	require.ErrorContains(t, v.Scatter(env, multiply, ints(0), ints(1, 2)), "want i32[1 2]")
 	require.ErrorContains(t, v.Scatter(env, resource.Scatter{Combine: new(kernel.Divide)}, ints(0), tensor.Scalar[int32](0)), "division by zero")
-	require.ErrorContains(t, v.Assign(env, nil, ints(1), true), "cannot be given i32[1]")
+	require.ErrorContains(t, v.Assign(env, kernel.Threads{}, ints(1), true), "cannot be given i32[1]")
 
 	after, err := v.Gather(env, ints(0, 1, 2), 0)
 	require.NoError(t, err)
@@ -103,7 +103,7 @@ func TestKeysThatAreVectors(t *testing.T) {
 
 func TestAValueIsOverwrittenOnlyAfterItsLeases(t *testing.T) {
 	v := &resource.Variable{}
-	assign := func(x int32) { require.NoError(t, v.Assign(env, nil, ints(x), true)) }
+	assign := func(x int32) { require.NoError(t, v.Assign(env, kernel.Threads{}, ints(x), true)) }
 	read := func(lease *resource.Lease) *tensor.Tensor {
 		value, err := v.ReadUnder(lease)
 		require.NoError(t, err)
@@ -133,7 +133,7 @@ func TestOverwritingAddsNothingToAnAccount(t *testing.T) {
 	v := &resource.Variable{Account: &account}
 	table, err := resource.NewTable(&account, resource.Layout{Key: tensor.I32, Value: tensor.String, Mutable: true})
 	require.NoError(t, err)
-	require.NoError(t, v.Assign(env, nil, tensor.Vector("", ""), true))
+	require.NoError(t, v.Assign(env, kernel.Threads{}, tensor.Vector("", ""), true))
 	sizeWith := func(text string) int64 {
 		require.NoError(t, v.Scatter(env, resource.Scatter{}, ints(1, 1), tensor.Vector("lost", text)))
 		require.NoError(t, table.Insert(t.Context(), env, ints(7), tensor.Vector(text)))

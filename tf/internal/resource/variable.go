@@ -160,7 +160,7 @@ func (v *Variable) Scatter(m rows.Memory, s Scatter, indices, updates *tensor.Te
 			err = m.Reserve(textOf(updates))
 		}
 		if err == nil && v.value.isLent() {
-			err = v.store(m, nil, v.value.Tensor)
+			err = v.store(m, kernel.Threads{}, v.value.Tensor)
 		}
 		if err != nil {
 			return nil, err
@@ -201,7 +201,7 @@ func (s Scatter) apply(target matrix, places []int64, updates *tensor.Tensor) (g
 	byRow := func(x *tensor.Tensor) *tensor.Tensor {
 		return rows.Reshape(x, x.Len()/max(target.width, 1), target.width)
 	}
-	direct.Into(nil, byRow(target.Tensor), tensor.Vector(places...), byRow(updates), kernel.ByRow(2))
+	direct.Into(kernel.Threads{}, byRow(target.Tensor), tensor.Vector(places...), byRow(updates), kernel.ByRow(2))
 	return 0
 }
 

@@ -72,7 +72,7 @@ func (s Segments) sum(data, weights *tensor.Tensor) (*tensor.Tensor, error) {
 		}
 		data, s.Rows = rows.Take(data, s.Rows), nil // so that a whole table is not converted
 	}
-	sums, data := tensor.Zeros(dtype, s.dims(data)...), kernel.Convert(data, dtype)
+	sums, data := s.Threads.NewResult(dtype, s.dims(data)...), kernel.Convert(data, dtype)
 	switch dtype {
 	case tensor.I64:
 		add[int64](s, sums, data, weights)
@@ -99,6 +99,7 @@ func add[T int64 | float32 | float64 | complex64 | complex128](s Segments, sums,
 	s.Threads.Each(parts, float64(len(s.IDs))*float64(width)/2, func(first, end int) {
 		low, high := int64(s.Count)*int64(first)/int64(parts), int64(s.Count)*int64(end)/int64(parts)
 		var own [256]int
+		clear(out[int(low)*width : int(high)*width])
 		for next := 0; next < len(s.IDs); {
 			found := 0
 			for ; next < len(s.IDs) && found < len(own); next++ {
@@ -136,8 +137,28 @@ func (s Segments) Mean(data *tensor.Tensor, root bool) (*tensor.Tensor, error) {
 			divisors[i] = math.Sqrt(divisors[i])
 		}
 	}
-	spread := kernel.Broadcast(kernel.Convert(tensor.Vector(divisors...), sums.DType()), sums.Shape(), []int{0})
-	return kernel.Convert(kernel.Binary(kernel.Divide, sums, spread), data.DType()), nil
+	switch dtype := sums.DType(); dtype {
+	case tensor.F32:
+		divideRows(s.Threads, tensor.Data[float32](sums), divisors)
+	case tensor.F64:
+		divideRows(s.Threads, tensor.Data[float64](sums), divisors)
+	default:
+		sums = kernel.Binary(kernel.Divide, sums, kernel.Broadcast(kernel.Convert(tensor.Vector(divisors...), dtype), sums.Shape(), []int{0}))
+	}
+	return kernel.Convert(sums, data.DType()), nil
+}
+
+func divideRows[T float32 | float64](t kernel.Threads, x []T, divisors []float64) {
+	width := len(x) / len(divisors)
+	t.Each(len(divisors), 3*float64(len(x)), func(first, end int) {
+		for r := first; r < end; r++ {
+			if row, divisor := x[r*width:][:width], T(divisors[r]); divisor != 1 {
+				for i := range row {
+					row[i] /= divisor
+				}
+			}
+		}
+	})
 }
 
 // Reduce combines the rows of each of the [Sorted] segments. An empty one is filled with empty.

@@ -1,0 +1,93 @@
+package vectors_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/executor/internal/vectors"
+	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/tensor"
+)
+
+// The matrices have gaps between their rows, which must stay as they are.
+func TestRowOperationsAgreeWithGonum(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	matrix := func(rows, cols int) (a, twin blas64.General) {
+		a = blas64.General{Rows: rows, Cols: cols, Stride: cols + 9, Data: make([]float64, rows*(cols+9))}
+		for i := range a.Data {
+			a.Data[i] = random.NormFloat64()
+		}
+		twin = a
+		twin.Data = slices.Clone(a.Data)
+		return a, twin
+	}
+	vector := func(a blas64.General, row int) blas64.Vector {
+		return blas64.Vector{N: a.Cols, Inc: 1, Data: a.Data[row*a.Stride:]}
+	}
+	for _, backend := range machine.Backends() {
+		v := vectors.For(backend)
+		for range 200 {
+			m, k, n := 1+random.IntN(19), 1+random.IntN(19), 1+random.IntN(40)
+			a, _ := matrix(m, k)
+			b, _ := matrix(k, n)
+			got, want := matrix(m, n)
+			v.AddProduct(-0.5, a, b, got)
+			blas64.Gemm(blas.NoTrans, blas.NoTrans, -0.5, a, b, 1, want)
+			require.InDeltaSlice(t, want.Data, got.Data, 1e-12)
+
+			gotDots, wantDots := matrix(1, m)
+			v.MultiplyRows(got, b.Data, gotDots.Data)
+			blas64.Gemv(blas.NoTrans, 1, want, vector(b, 0), 0, vector(wantDots, 0))
+			require.InDeltaSlice(t, wantDots.Data, gotDots.Data, 1e-12)
+
+			turns := make([]kernel.Rotation, m-1)
+			for i := range turns {
+				turns[i] = kernel.Rotation{Cos: random.Float64(), Sin: random.Float64()}
+				blas64.Rot(vector(want, i), vector(want, i+1), turns[i].Cos, turns[i].Sin)
+			}
+			v.RotateRows(got, turns)
+			require.InDeltaSlice(t, want.Data, got.Data, 1e-12)
+		}
+	}
+}
+
+func TestFactorsMultiplyBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	dense := func(x *tensor.Tensor) *mat.Dense {
+		return mat.NewDense(x.Shape()[0], x.Shape()[1], tensor.Data[float64](x))
+	}
+	diagonal := func(x *tensor.Tensor) mat.Matrix { return mat.NewDiagDense(x.Len(), tensor.Data[float64](x)) }
+	for _, backend := range machine.Backends() {
+		for _, size := range [][2]int{{24, 24}, {61, 61}, {90, 37}, {5, 50}, {141, 141}} {
+			threads, m, n := kernel.Threads{Vectors: vectors.For(backend)}, size[0], size[1]
+			a, gram := tensor.Zeros(tensor.F64, m, n), tensor.Zeros(tensor.F64, m, m)
+			for i := range m * n {
+				tensor.Data[float64](a)[i] = random.NormFloat64()
+			}
+			dense(gram).Mul(dense(a), dense(a).T())
+			requireProduct := func(what string, want *tensor.Tensor, factors ...mat.Matrix) {
+				var product mat.Dense
+				product.Product(factors...)
+				require.True(t, mat.EqualApprox(dense(want), &product, 1e-8), "%s of %v", what, size)
+			}
+			qr := kernel.FactorQR(threads, a)
+			requireProduct("Q·R", a, dense(qr.Q(threads, m)), dense(qr.R(threads, m)))
+			values, u, v := kernel.SVD(threads, a, kernel.ThinVectors)
+			requireProduct("U·S·Vᵀ", a, dense(u), diagonal(values), dense(v).T())
+			values, v = kernel.HermitianEigen(threads, gram, true)
+			requireProduct("V·Λ·Vᵀ", gram, dense(v), diagonal(values), dense(v).T())
+			if m <= n {
+				lower := dense(kernel.Cholesky(threads, gram, true))
+				requireProduct("L·Lᵀ", gram, lower, lower.T())
+				requireProduct("A·x", a, dense(gram), dense(kernel.FactorLU(threads, gram).Solve(threads, a)))
+			}
+		}
+	}
+}
