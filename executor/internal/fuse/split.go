@@ -93,21 +93,29 @@ func splitLongReduction(op *mhlo.ReduceOp, rw *rewrite.Rewriter) error {
 	if !long {
 		return rw.Skip("it is short")
 	}
-	c, _ := combinerOf(op.Body, x)
-	bits := tensor.Zeros(x.Type().DType())
-	bits.SetBitsAt(0, c.identity)
-	identity := mhlo.Constant(b, bits)
-	reduce := func(x, init *ir.Value, dims []int) *ir.Value {
-		reduce := &mhlo.ReduceOp{Inputs: []*ir.Value{x}, Inits: []*ir.Value{init}, Dimensions: dims, Body: op.Body.Clone(nil)}
-		return builder.Create(b, reduce).ResultAt(0)
-	}
 	if k.rest == 0 {
 		blocks, across, within, _ := k.blocks(b, x, reduced)
-		return rw.Replace(op, reduce(reduce(blocks, identity, within), op.Inits[0], across))
+		return rw.Replace(op, ReduceInTurn(b, op, blocks, within, across))
 	}
 	even, rest := k.apart(b, x, reduced)
 	combine, _ := mhlo.Combiner(op.Body)
-	return rw.Replace(op, combining(combine)(b, reduce(even, op.Inits[0], reduced), reduce(rest, identity, reduced)))
+	return rw.Replace(op, combining(combine)(b, reduceLike(b, op, even, op.Inits[0], reduced), reduceLike(b, op, rest, identityOf(b, op), reduced)))
+}
+
+// ReduceInTurn reduces x as a native op would, first over some dimensions and then over some of those that are left.
+func ReduceInTurn(b *builder.Builder, op *mhlo.ReduceOp, x *ir.Value, first, then []int) *ir.Value {
+	return reduceLike(b, op, reduceLike(b, op, x, identityOf(b, op), first), op.Inits[0], then)
+}
+
+func reduceLike(b *builder.Builder, op *mhlo.ReduceOp, x, init *ir.Value, dims []int) *ir.Value {
+	return builder.Create(b, &mhlo.ReduceOp{Inputs: []*ir.Value{x}, Inits: []*ir.Value{init}, Dimensions: dims, Body: op.Body.Clone(nil)}).ResultAt(0)
+}
+
+func identityOf(b *builder.Builder, op *mhlo.ReduceOp) *ir.Value {
+	c, _ := combinerOf(op.Body, op.Inputs[0])
+	bits := tensor.Zeros(op.Inputs[0].Type().DType())
+	bits.SetBitsAt(0, c.identity)
+	return mhlo.Constant(b, bits)
 }
 
 func splitLongProduct(op *mhlo.DotGeneralOp, rw *rewrite.Rewriter) error {

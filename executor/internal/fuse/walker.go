@@ -13,6 +13,10 @@ import (
 // maxRow is the length of the longest row that a kernel passes over several times.
 const maxRow = 1 << 15
 
+// A kernel takes a row a vector at a time. Many rows of up to shortRow elements are better
+// taken side by side, in a kernel for each pass.
+const shortRow, manyRows = 4, 256
+
 // walker is one attempt at a kernel. It turns values into expressions, from the
 // result back to what is in memory, until it is done or has to give up.
 type walker struct {
@@ -225,7 +229,7 @@ func (w *walker) compute(v *ir.Value, index loop.Affine) *nest.Expr {
 
 // reduceWindow makes a reduction the kernel's anchor, with axes of its own.
 func (w *walker) reduceWindow(v *ir.Value, index loop.Affine, r reduction) *nest.Expr {
-	if w.anchor != nil || w.row != 0 {
+	if w.anchor != nil || w.row != 0 || Rereads(v.Def()) && w.shatters(v, index) {
 		return w.fail(v)
 	}
 	w.anchor, w.kernel.Main = v, v.Def()
@@ -250,6 +254,14 @@ func (w *walker) reduceWindow(v *ir.Value, index loop.Affine, r reduction) *nest
 	return w.reduce(r, over, body)
 }
 
+// shatters reports whether the kernel parts v's last dimension into pieces too short for a
+// vector, as a pixel shuffle does.
+func (w *walker) shatters(v *ir.Value, index loop.Affine) bool {
+	const shortest = 8
+	inner, dims := slices.Index(index.Coef[:], 1), dimsOf(v)
+	return inner > 0 && w.sizes[inner] < min(dims[len(dims)-1], shortest) && index.Coef[inner-1] != w.sizes[inner]
+}
+
 // reduceRow takes in a reduction whose result serves all points of the axes row,
 // if those run over just the elements that it reduces.
 func (w *walker) reduceRow(v *ir.Value, index loop.Affine, r reduction, row nest.Axes) *nest.Expr {
@@ -262,6 +274,7 @@ func (w *walker) reduceRow(v *ir.Value, index loop.Affine, r reduction, row nest
 	x := r.operands[0]
 	window := x.window.merged()
 	if Rereads(v.Def()) || !slices.Equal(window.dims, []int{length}) || window.strides[0] != 1 || length > maxRow ||
+		length <= shortRow && v.Type().Len() >= manyRows ||
 		w.scope != w.kernel.Space || w.row != 0 && w.row != row {
 		return w.fail(v)
 	}

@@ -26,6 +26,8 @@ func Patterns() []rewrite.Pattern {
 		rewrite.For("multiply-parts", multiplyParts),
 		rewrite.For("gate-weights", gateWeights),
 		rewrite.For("moments-in-one-pass", momentsInOnePass),
+		rewrite.For("reduce-groups-last", reduceGroupsLast),
+		rewrite.For("spread-groups-first", spreadGroupsFirst),
 		rewrite.For("tanh-plus-one", tanhPlusOne),
 		rewrite.For("top-k-by-blocks", topKByBlocks),
 		rewrite.For("fourier-by-products", fourierByProducts),
