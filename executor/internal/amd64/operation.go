@@ -94,6 +94,8 @@ func (c *compiler) operation(o *operation) {
 	case loop.Round:
 		const quiet = 8
 		c.vector(vroundps, o.dst, unused, x, byte(o.Imm)|quiet)
+	case loop.Root:
+		c.vector(vpermps, o.dst, x.reg, c.table(func(k int) int { return int(math.Float32bits(float32(math.Exp2(float64(k)/16 + float64(o.Imm))))) }))
 	case loop.ShiftLeft:
 		op := vpshiftd
 		if c.fn.Long {

@@ -112,8 +112,10 @@ var meanings = map[loop.Op]meaning{
 	loop.Round: onBits(1, func(p point) uint64 {
 		return p.fromFloat([]func(float64) float64{math.RoundToEven, math.Floor, math.Ceil, math.Trunc}[p.imm](p.float(0)))
 	}).asFloat().with(func(rig) []int { return []int{int(loop.ToEven), int(loop.Down), int(loop.Up), int(loop.TowardZero)} }),
-	loop.Scale: floats(2, func(x, y, _ float64) float64 { return math.Ldexp(x, int(y)) }).
-		where(func(p point) bool { return p.float(1) == math.Trunc(p.float(1)) && math.Abs(p.float(1)) < 1000 }),
+	loop.Scale: floats(2, func(x, y, _ float64) float64 { return math.Ldexp(x, int(math.Floor(y))) }).
+		where(func(p point) bool { return math.Abs(p.float(1)) < 1000 }),
+	loop.Root: onBits(1, func(p point) uint64 { return p.fromFloat(math.Ldexp(math.Pow(2, float64(p.bits(0)%16)/16), p.imm)) }).
+		with(func(rig) []int { return []int{0, -32} }),
 
 	loop.And:          ints(func(x, y int64) int64 { return x & y }),
 	loop.Or:           ints(func(x, y int64) int64 { return x | y }),
@@ -174,7 +176,7 @@ func TestEveryBackEndHasEveryOperation(t *testing.T) {
 		for op := loop.Add; op < loop.OpCount; op++ {
 			m, ok := meanings[op]
 			require.True(t, ok, "%v has no meaning here", op)
-			if op == loop.Scale && !r.HasScale || op == loop.MulHalves && !r.Long {
+			if op == loop.Scale && !r.HasScale || op == loop.Root && (!r.HasScale || r.Long) || op == loop.MulHalves && !r.Long {
 				continue
 			}
 			imms := []int{0}

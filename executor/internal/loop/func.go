@@ -14,7 +14,7 @@ type Target struct {
 	Lanes      int  // in a vector
 	Registers  int  // vector registers
 	Cache      int  // bytes of cache that one core can count on for itself
-	HasScale   bool // whether the back end has [Scale]
+	HasScale   bool // whether the back end has [Scale] and [Root]
 	HasPermute bool // whether elements up to half a vector apart cost about a cycle for each vector that they span
 	HasLongs   bool // whether long lanes have MulInt, MaxInt, MinInt, ShiftRight, ToFloat and ToInt
 	Long       bool // whether lanes have 64 bits; see [Target.WithLongLanes]
@@ -114,7 +114,8 @@ const (
 	SubMul // Args[2] - Args[0]·Args[1]
 	Sqrt
 	Round // to an integer, by the Rounding Imm
-	Scale // Args[0]·2^Args[1], for an integral Args[1]
+	Scale // Args[0]·2^⌊Args[1]⌋
+	Root  // of short lanes only: 2^(k/16 + Imm), where k is the lowest four bits
 
 	And
 	Or

@@ -76,11 +76,32 @@ func (b *Builder) reduceExp(x Value) (n, r, q Value) {
 	return n, r, b.polynomial(r, byWidth(b, expSeries, longExpSeries)[2:]...)
 }
 
+// scaledExp returns 2^shift·e^(sign·x), for an x that is clamped and a sign of ±1.
+func (b *Builder) scaledExp(x Value, sign float64, shift int) Value {
+	reduced := func(n Value) Value {
+		if sign < 0 {
+			return b.Op(SubMul, n, b.Float(ln2Low), b.Op(MulSub, n, b.Float(-ln2High), x))
+		}
+		return b.Op(MulAdd, n, b.Float(-ln2Low), b.Op(MulAdd, n, b.Float(-ln2High), x))
+	}
+	if !b.Target.HasScale || b.Target.Long {
+		n := b.OpImm(Round, int(ToEven), b.Op(Mul, x, b.Float(sign*math.Log2E)))
+		scaled := slices.Clone(byWidth(b, expSeries, longExpSeries))
+		floats.Scale(math.Ldexp(1, shift), scaled)
+		return b.scale(b.polynomial(reduced(n), scaled...), n)
+	}
+	// Adding this rounds to sixteenths, and leaves their number in the lowest bits. What is left
+	// of x is then so small that three terms of its series are enough.
+	rounder := b.Float(0x1.8p19)
+	sixteenths := b.Op(MulAdd, x, b.Float(sign*math.Log2E), rounder)
+	n := b.Op(Sub, sixteenths, rounder)
+	r, root := reduced(n), b.OpImm(Root, shift, sixteenths)
+	return b.Op(Scale, b.Op(MulAdd, b.polynomial(r, 1, 0.5, 1./6), b.Op(Mul, r, root), root), n)
+}
+
 // Exp returns e^x, within 1.5 ulp.
 func (b *Builder) Exp(x Value) Value {
-	n, r, q := b.reduceExp(b.clamp(x, byWidth(b, -104., -746), byWidth(b, 89., 710)))
-	one := b.Float(1)
-	return b.scale(b.Op(MulAdd, b.Op(MulAdd, q, r, one), r, one), n)
+	return b.scaledExp(b.clamp(x, byWidth(b, -104., -746), byWidth(b, 89., 710)), 1, 0)
 }
 
 // Expm1 returns e^x - 1, within 2 ulp. It works at half the scale, where 2^n cannot overflow.
@@ -108,13 +129,9 @@ func (b *Builder) Tanh(x Value) Value {
 // Logistic returns 1/(1 + e^-x), within 3 ulp. Both halves of the fraction are scaled
 // down, so that the result is zero before the power overflows.
 func (b *Builder) Logistic(x Value) Value {
-	c := byWidth(b, 0x1p-32, 0x1p-64)
-	x = b.clamp(x, byWidth(b, -105., -746), byWidth(b, 20., 40))
-	n := b.OpImm(Round, int(ToEven), b.Op(Mul, x, b.Float(-math.Log2E)))
-	r := b.Op(SubMul, n, b.Float(ln2Low), b.Op(MulSub, n, b.Float(-ln2High), x))
-	scaled := slices.Clone(byWidth(b, expSeries, longExpSeries))
-	floats.Scale(c, scaled)
-	return b.Op(Div, b.Float(c), b.Op(Add, b.scale(b.polynomial(r, scaled...), n), b.Float(c)))
+	shift := -b.LaneBits()
+	c := b.Float(math.Ldexp(1, shift))
+	return b.Op(Div, c, b.Op(Add, b.scaledExp(b.clamp(x, byWidth(b, -105., -746), byWidth(b, 20., 40)), -1, shift), c))
 }
 
 // Erf returns the error function of x, within 6 ulp of a float32. It is a rational function

@@ -9,7 +9,7 @@ var opNames = [...]string{
 	For: "for", Parallel: "parallel", If: "if below", Else: "else", End: "end", While: "while",
 	Store: "store", Prefetch: "prefetch", Load: "load", Gather: "gather", Const: "const", Lane: "lane", Index: "index", Copy: "copy", Assign: "assign",
 	Add: "add", Sub: "sub", Mul: "mul", Div: "div", Max: "max", Min: "min", MulAdd: "muladd", MulSub: "mulsub", SubMul: "submul",
-	Sqrt: "sqrt", Round: "round", Scale: "scale", And: "and", Or: "or", Xor: "xor",
+	Sqrt: "sqrt", Round: "round", Scale: "scale", Root: "root", And: "and", Or: "or", Xor: "xor",
 	AddInt: "addint", SubInt: "subint", MulInt: "mulint", MaxInt: "maxint", MinInt: "minint",
 	ShiftLeft: "shl", ShiftRight: "shr", ShiftLeftBy: "shlby", ShiftRightBy: "shrby", MulHalves: "mulhalves",
 	ToFloat: "tofloat", ToInt: "toint", Widen: "widen", Narrow: "narrow",

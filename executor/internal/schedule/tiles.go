@@ -152,7 +152,11 @@ func (t *tiles) reduce(axes []int, step func()) {
 		step()
 		return
 	}
-	const wholeBudget, loopBudget = 256, 48 // in updates to accumulators
+	const loopBudget = 48 // in updates to accumulators
+	wholeBudget := 256
+	if t.isProduct() { // it has no registers to keep loads in
+		wholeBudget = 100
+	}
 	n, axis := t.nest, axes[0]
 	updates, size := len(t.cells())*max(1, instructions(t.body)), n.Sizes[axis]
 	for _, inner := range axes[1:] {
