@@ -73,6 +73,14 @@ var layers = []layer{
 		lowest := mhlo.Full(b, ir.Tensor(tensor.F32), math.Inf(-1))
 		return biasAndReLU(b, mhlo.ReduceWindow(b, x, lowest, mhlo.Maximum, []int{1, 3, 3, 1}, []int{1, 2, 2, 1}, nil))
 	}, []string{"reduce_window"}},
+	{"softmax of three", []int{1000, 3}, softmax, []string{"reduce", "exponential", "reduce", "divide"}},
+	{"group means", []int{2, 300, 10, 4}, func(b *builder.Builder, x *ir.Value) *ir.Value {
+		return mhlo.Subtract(b, x, mhlo.BroadcastLike(b, mhlo.ReduceMax(b, x, 1, 3), x, 0, 2))
+	}, []string{"reduce", "reduce", "subtract"}},
+	{"pixel shuffle", []int{1, 20, 30, 12}, func(b *builder.Builder, x *ir.Value) *ir.Value {
+		x = mhlo.Reshape(b, mhlo.Convolution(b, x, weights(b, 1, 1, 12, 9), nil, nil), 20, 30, 3, 3)
+		return mhlo.Transpose(b, x, 0, 2, 1, 3)
+	}, []string{"convolution", "transpose"}},
 	{"column sums", []int{5000, 50}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		return mhlo.ReduceSum(b, mhlo.Multiply(b, x, x), 0)
 	}, []string{"reduce", "reduce"}},

@@ -24,7 +24,7 @@ func (p *planner) stages() []stage {
 		s := &p.steps[i]
 		l, _ := s.action.(*launch)
 		isWritten := func(n int) bool { return writers[n] != nil }
-		collides := func(n int) bool { return read[n] || isWritten(n) && !(l.apart && writers[n].apart) }
+		collides := func(n int) bool { return read[n] || isWritten(n) && (!l.apart || !writers[n].apart) }
 		isRead := func(n int) bool { return read[n] }
 		if l == nil || len(writers) == 0 || len(stages[len(stages)-1].steps) == worker.MaxTasks/2 ||
 			slices.ContainsFunc(s.reads, isWritten) || slices.ContainsFunc(s.writes, collides) || slices.ContainsFunc(s.inPlace, isRead) {

@@ -39,7 +39,11 @@ func winograd(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
 		extra[1+d] = covered[d] - l.size[d]
 	}
 	image := padEnd(b, op.LHS, extra)
-	fuse.Assume(b, mhlo.Compare(b, mhlo.Abs(b, image), mhlo.FullLike(b, image, ordinary), mhlo.LT))
+	checked := image
+	if pad, ok := image.Def().(*mhlo.PadOp); ok && pad.Operand == op.LHS { // other convolutions of it then share the check
+		checked = op.LHS
+	}
+	fuse.Assume(b, mhlo.Compare(b, mhlo.Abs(b, checked), mhlo.FullLike(b, checked, ordinary), mhlo.LT))
 
 	// Each row of tiles has its points together, so that a thread keeps to its own rows
 	// throughout. A few tiles are better taken as one row, which a product covers at once.
