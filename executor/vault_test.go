@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/executor"
+	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -131,5 +132,24 @@ func TestWeightsThatARunReadsStay(t *testing.T) {
 			v.assertSameBits(t, 128)
 			assert.Equal(t, c.evicted, v.Evicted())
 		})
+	}
+}
+
+func TestWeightsOfAnyWidthAreRestored(t *testing.T) {
+	for _, dtype := range []tensor.DType{tensor.F64, tensor.BF16, tensor.I32, tensor.I8} {
+		w := tensor.FromInts(dtype, intlist.Span(0, 128*200), 128, 200)
+		function := func(memory []byte) *ir.FuncOp {
+			weights, err := tensor.FromBytes(dtype, memory[:copy(memory, w.Bytes())], w.Shape()...)
+			require.NoError(t, err)
+			return build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
+				return []*ir.Value{mhlo.MatMul(b, mhlo.Convert(b, args[0], dtype), mhlo.Constant(b, weights))}
+			}, ir.Tensor(tensor.F32, ir.Dynamic, 128))
+		}
+		v := vaulted{Vault: &executor.Vault{}, plain: nativeOrSkip(t, function(make([]byte, w.Size())))}
+		v.program = mustCompile(t, function(v.Allocate(int(w.Size()))), executor.Options{Vault: v.Vault})
+		for _, batch := range []int{40, 1, 300} {
+			v.assertSameBits(t, batch)
+			t.Log(dtype, v.Evicted())
+		}
 	}
 }
