@@ -75,14 +75,28 @@ func BenchmarkCancellation(b *testing.B) {
 		require.NoError(b, err)
 		return model, tfir.Tensors{"arg0": tensor.Zeros(tensor.F32, 4)}
 	}}
-	for _, g := range andWorkload(endless, product(2048), sorting, compiling) {
+	const table = `%t = "tf.MutableHashTableV2"() {key_dtype = i64, value_dtype = f32} : () -> tensor<!tf_type.resource>
+		%k = stablehlo.iota dim = 0 : tensor<1048576xi64>
+		%keys = stablehlo.reshape %k : (tensor<1048576xi64>) -> tensor<1024x1024xi64>
+		"tf.LookupTableInsertV2"(%t, %keys, %x) : (tensor<!tf_type.resource>, tensor<1024x1024xi64>, $T) -> ()
+		%y = "tf.LookupTableFindV2"(%t, %keys, %x) : (tensor<!tf_type.resource>, tensor<1024x1024xi64>, $T) -> $T`
+	const draw = `%n = "tf.Const"() {value = dense<2048> : tensor<2xi32>} : () -> tensor<2xi32>
+		%r = "tf.RandomStandardNormal"(%n) : (tensor<2xi32>) -> $T
+		%y = "tf.CheckNumerics"(%r) {message = ""} : ($T) -> $T`
+	const scatter = `%v = "tf.VarHandleOp"() {shared_name = "v"} : () -> tensor<!tf_type.resource>
+		"tf.AssignVariableOp"(%v, %x) : (tensor<!tf_type.resource>, $T) -> ()
+		%rows = stablehlo.iota dim = 0 : tensor<2048xi32>
+		"tf.ResourceScatterSub"(%v, %rows, %x) : (tensor<!tf_type.resource>, tensor<2048xi32>, $T) -> ()
+		%y = "tf.ReadVariableOp"(%v) : (tensor<!tf_type.resource>) -> $T`
+	stateful := []guest{guestOf("table", 1024, table), guestOf("draw", 2048, draw), guestOf("scatter", 2048, scatter)}
+	for _, g := range andWorkload(append(stateful, endless, product(2048), sorting, compiling)...) {
 		b.Run(g.name, func(b *testing.B) {
 			model, inputs := g.load(b)
 			var delays []time.Duration
 			for b.Loop() {
 				ctx, cancel := context.WithCancel(b.Context())
 				cancelled := make(chan time.Time, 1)
-				time.AfterFunc(rand.N(20*time.Millisecond), func() { cancelled <- time.Now(); cancel() })
+				time.AfterFunc(rand.N(50*time.Millisecond), func() { cancelled <- time.Now(); cancel() })
 				for err := error(nil); !errors.Is(err, context.Canceled); {
 					if _, err = model.Run(ctx, inputs); ctx.Err() == nil {
 						require.NoError(b, err)

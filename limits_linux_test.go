@@ -61,7 +61,9 @@ func greedyModels() map[string]string {
 	}
 	const holds = `%%p = "tf.Equal"(%%x, %%x) : (!f, !f) -> !b` + "\n"
 	models := map[string]string{
-		"calls.mlir":    chain(40, "%%z = "+call+"%%y = "+call),
+		"calls.mlir": chain(40, "%%z = "+call+"%%y = "+call),
+		"wide-calls.mlir": chain(12, "%%s = stablehlo.reshape %%x : (!f) -> tensor<1xf32>\n%%w = stablehlo.concatenate "+strings.Repeat("%%s, ", 5000)+
+			"dim = 0 : ("+strings.Repeat("tensor<1xf32>, ", 4999)+"tensor<1xf32>) -> tensor<5000xf32>\n%%z = "+call+"%%y = "+call),
 		"branches.mlir": chain(40, holds+`%%y = "tf.If"(%%p, %%x) {then_branch = @f%[2]d, else_branch = @f%[2]d, is_stateless = true} : (!b, !f) -> !f`),
 		"deep-calls.mlir": chain(1000, holds+`%%y = "stablehlo.if"(%%p) ({ %%z = `+call+
 			`stablehlo.return %%z : !f }, { stablehlo.return %%x : !f }) : (!b) -> !f`),

@@ -92,6 +92,8 @@ func swellingModels() map[string]string {
 		"empty-rows.mlir": hungry("!list", constant("open", "-1", "!i"),
 			`%rows = stablehlo.broadcast_in_dim %x, dims = [] : (!f) -> tensor<60000000x0xf32>`,
 			`%y = "tf.TensorListFromTensor"(%rows, %open) : (tensor<60000000x0xf32>, !i) -> !list`),
+		"basis.mlir": hungry("!any", `%column = stablehlo.iota dim = 0 : tensor<20000x1xf32>`,
+			`%q, %y = "tf.Qr"(%column) {full_matrices = true} : (tensor<20000x1xf32>) -> (!any, !any)`),
 		"prime.mlir": hungry("tensor<2000002xcomplex<f32>>", `%z = stablehlo.iota dim = 0 : tensor<4000003xf32>`,
 			`%y = stablehlo.fft %z, type = RFFT, length = [4000003] : (tensor<4000003xf32>) -> tensor<2000002xcomplex<f32>>`),
 	}
@@ -133,6 +135,36 @@ func TestARunGivesBackWhatItTook(t *testing.T) {
 	for range 30 {
 		mustRun(t, model, scalarInput)
 	}
+}
+
+func TestAFailedAssertionShowsOnlySoMuch(t *testing.T) {
+	model, err := loadText("m.mlir", hungry("!f", `%y = stablehlo.tanh %x : !f`, `%holds = "tf.Less"(%x, %x) : (!f, !f) -> !b`,
+		`"tf.Assert"(%holds, %big) {summarize = -1} : (!b, !big) -> ()`))
+	require.NoError(t, err)
+	_, err = model.Run(t.Context(), scalarInput)
+	require.ErrorIs(t, err, tfir.ErrRun)
+	assert.Less(t, len(err.Error()), 10_000)
+}
+
+// Each loop's state grows, which only lowering its body shows, with the loops in that. None is entered.
+func TestNestedLoopsDoNotTakeExponentialTime(t *testing.T) {
+	const depth = 30
+	loop := "%" + constant("one", "1.0", "tensor<1xf32>") +
+		`%%w = "tf.While"(%%one) {cond = @empty, body = @f%[2]d, is_stateless = false} : (tensor<1xf32>) -> !any` + "\n"
+	text := hungry("!any", fmt.Sprintf(loop, 0, 0), `%y = "tf.Identity"(%w) : (!any) -> !any`) +
+		lines(depth, "func.func private @f%[1]d(%%x: !any) -> !any {\n"+loop+"%"+constant("axis", "0", "!i")+
+			`%%y = "tf.ConcatV2"(%%w, %%x, %%axis) : (!any, !any, !i) -> !any return %%y : !any }`) +
+		fmt.Sprintf("func.func private @f%d(%%x: !any) -> !any {", depth) + constant("y", "1.0", "tensor<2xf32>") +
+		`%z = "tf.Identity"(%y) : (tensor<2xf32>) -> !any return %z : !any }
+		func.func private @empty(%x: !any) -> !b {` + constant("one", "1", "!i") + `%n = "tf.Size"(%x) : (!any) -> !i
+			%y = "tf.Less"(%n, %one) : (!i, !i) -> !b return %y : !b }`
+	model, err := loadText("m.mlir", text)
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	outputs, err := model.Run(ctx, scalarInput)
+	require.NoError(t, err)
+	assert.Equal(t, 1, outputs["result0"].Len())
 }
 
 func TestAnEndlessInitializerEnds(t *testing.T) {

@@ -52,9 +52,12 @@ func (p *planner) addEvaluationBy(op ir.Op, call evalFunc) error {
 	e.open, e.keeps, p.evaluates = infersLate(op), mayKeep(op), true
 	e.firstView, p.views = p.views, p.views+op.NumOperands()
 	e.in, e.captured = p.operandsOf(op.AllOperands()), p.operandsOf(e.captures)
-	for _, v := range op.AllResults() {
-		e.out = append(e.out, p.define(v, slot{home: inHeap, size: max(sizeOf(v.Type()), 0)}))
-		e.elements += int64(max(v.Type().Len(), 0))
+	for i, t := range resultTypes(op) {
+		if err := ir.CheckSize(t, p.plan.budget.limit); err != nil {
+			return err
+		}
+		e.out = append(e.out, p.define(op.ResultAt(i), slot{home: inHeap, size: max(sizeOf(t), 0)}))
+		e.elements += int64(max(t.Len(), 0))
 	}
 	p.steps = append(p.steps, step{action: e, op: op, writes: e.out, reads: slotsOf(e.in, e.captured)})
 	return nil

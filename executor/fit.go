@@ -19,6 +19,16 @@ func infersLate(op ir.Op) bool {
 	return evaluates && infers && slices.ContainsFunc(op.AllOperands(), isDynamic)
 }
 
+// resultTypes returns those of op, or what it infers from static operands if its own say less.
+func resultTypes(op ir.Op) []*ir.Type {
+	if inferrer, ok := op.(ir.Inferrer); ok && !infersLate(op) && slices.ContainsFunc(op.AllResults(), isDynamic) {
+		if types, err := inferrer.Infer(); err == nil && len(types) == op.NumResults() {
+			return types
+		}
+	}
+	return ir.TypesOf(op.AllResults())
+}
+
 // fit is [ir.Env.Fit], which takes longer than most ops do, once for each set of shapes. It
 // charges the results whose sizes were not known before, and returns their bytes.
 func (f *frame) fit(env *ir.Env, e *evaluation, in []*tensor.Tensor) (int64, error) {

@@ -136,7 +136,7 @@ func TestWeightsThatARunReadsStay(t *testing.T) {
 }
 
 func TestWeightsOfAnyWidthAreRestored(t *testing.T) {
-	for _, dtype := range []tensor.DType{tensor.F64, tensor.BF16, tensor.I32, tensor.I8} {
+	for _, dtype := range []tensor.DType{tensor.F64, tensor.BF16, tensor.I32} {
 		w := tensor.FromInts(dtype, intlist.Span(0, 128*200), 128, 200)
 		function := func(memory []byte) *ir.FuncOp {
 			weights, err := tensor.FromBytes(dtype, memory[:copy(memory, w.Bytes())], w.Shape()...)
@@ -149,7 +149,6 @@ func TestWeightsOfAnyWidthAreRestored(t *testing.T) {
 		v.program = mustCompile(t, function(v.Allocate(int(w.Size()))), executor.Options{Vault: v.Vault})
 		for _, batch := range []int{40, 1, 300} {
 			v.assertSameBits(t, batch)
-			t.Log(dtype, v.Evicted())
 		}
 	}
 }

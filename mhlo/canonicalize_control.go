@@ -1,6 +1,8 @@
 package mhlo
 
 import (
+	"errors"
+
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
@@ -115,12 +117,16 @@ func refineWhile(op *WhileOp, rw *rewrite.Rewriter) error {
 
 // typesAfterBody returns what a copy of the loop's body yields for a state of the given types.
 func typesAfterBody(rw *rewrite.Rewriter, op *WhileOp, state []*ir.Type) ([]*ir.Type, error) {
+	ctx, affordable := rewrite.Trial(rw.Context(), op)
+	if !affordable {
+		return nil, errors.New("finding the state's types would take too long")
+	}
 	trial := ir.Clone(op, nil)
 	defer ir.Erase(trial)
 	for i, arg := range trial.Body.Entry().Args() {
 		arg.SetType(state[i])
 	}
-	err := rewrite.Greedy{Patterns: Canonicalizations()}.Run(rewrite.WithTrace(rw.Context(), nil), trial)
+	err := rewrite.Greedy{Patterns: Canonicalizations()}.Run(ctx, trial)
 	return ir.TypesOf(trial.Body.Entry().Last().AllOperands()), err
 }
 

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -47,6 +49,9 @@ const (
 	// maxBurst, with burstPerOp for each op of the program, bounds the rewrites that
 	// may follow from visiting one op. A rewrite may travel through a whole program.
 	maxBurst, burstPerOp = 100_000, 2
+	// createdPerOp is how many ops a sweep may make for each that it began with, beyond those
+	// that fit in memory. bytesPerOp is about what one takes until it is compiled.
+	createdPerOp, bytesPerOp = 2, 2048
 	// maxSweeps bounds how often every op is visited.
 	maxSweeps = 256
 	// suspectsKept is how many of the last rewrites are blamed for a cycle.
@@ -123,6 +128,7 @@ func (d *driver) sweep() error {
 	}
 	d.rw.newConstants = false
 	reached, burst, limit := 0, maxBurst+burstPerOp*len(work.ops), 0
+	mostCreated := d.rw.created + createdPerOp*len(work.ops) + int(hostmemory.Budget()/bytesPerOp)
 	for op := work.pop(); op != nil; op = work.pop() {
 		queued := len(work.ops)
 		if reached < work.head {
@@ -136,6 +142,9 @@ func (d *driver) sweep() error {
 		}
 		if d.fired > limit {
 			return d.diverged(op)
+		}
+		if d.rw.created > mostCreated {
+			return ir.Blame(op, fault.Errorf(fault.ErrLimit, "rewriting makes more ops than fit in memory"))
 		}
 		work.reverseFrom(queued)
 	}

@@ -12,6 +12,8 @@ const (
 	// MaxInlinedDepth bounds the regions around an op of a function, once calls are inlined.
 	MaxInlinedDepth = 256
 
+	// valuesPerOp is how many operands and results count as a further op.
+	valuesPerOp = 16
 	// maxCallDepth keeps measuring well within Go's stack.
 	maxCallDepth = 1 << 16
 )
@@ -58,7 +60,7 @@ func (r *inlining) measure(fn *ir.FuncOp, callers int) (all extent, err error) {
 	}
 	for op := range ir.Walk(fn) {
 		if op != fn && op != fn.Body.Entry().Last() {
-			all = extent{all.ops + 1, max(all.depth, depthOf(op))}
+			all = extent{all.ops + 1 + (op.NumOperands()+op.NumResults())/valuesPerOp, max(all.depth, depthOf(op))}
 		}
 	}
 	r.budget += all.ops // the first copy is free

@@ -16,6 +16,7 @@ type Rewriter struct {
 
 	ctx     context.Context
 	work    *worklist // nil if there is no driver
+	created int       // ops, by the builder of a driver
 	changed bool
 	reason  reason
 	// newConstants says that a constant was made or moved since the driver last hoisted.
@@ -36,7 +37,10 @@ var errSkipped = errors.New("the pattern does not apply")
 // observer keeps the builder's callback out of the rewriter's API.
 type observer struct{ rw *Rewriter }
 
-func (o observer) Inserted(op ir.Op) { o.rw.revisitAll(op) }
+func (o observer) Inserted(op ir.Op) {
+	o.rw.created++
+	o.rw.revisitAll(op)
+}
 
 // NewRewriter returns a rewriter with no driver, for a pass that chooses its own order.
 // Its Builder has no insertion point yet.

@@ -38,22 +38,29 @@ func (op *AssertOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, erro
 	if tensor.Data[bool](in[0])[0] {
 		return nil, nil
 	}
+	const mostMessage = 1 << 20
 	var shown strings.Builder
 	for _, t := range in[1:] {
-		shown.WriteString(" " + summarize(t, op.Summarize))
+		if shown.Len() < mostMessage {
+			shown.WriteString(" " + summarize(t, op.Summarize))
+		}
 	}
 	return nil, fmt.Errorf("assertion failed:%s", &shown)
 }
 
-// summarize shows the first limit elements of t, or all if limit is negative.
+// summarize shows the first limit elements of t, or as many as a message can hold if limit is negative.
 func summarize(t *tensor.Tensor, limit int) string {
+	const mostElements, mostText = 1000, 4096
+	if limit < 0 || limit > mostElements {
+		limit = mostElements
+	}
 	var shown []any
 	for i := range t.Len() {
 		switch dtype := t.DType(); {
 		case i == limit:
 			return fmt.Sprint(append(shown, "..."))
 		case dtype == tensor.String:
-			shown = append(shown, tensor.Data[string](t)[i])
+			shown = append(shown, fmt.Sprintf("%.*s", mostText, tensor.Data[string](t)[i]))
 		case dtype == tensor.F64:
 			shown = append(shown, t.FloatAt(i))
 		case dtype.IsFloat():

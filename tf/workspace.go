@@ -1,6 +1,10 @@
 package tf
 
-import "github.com/tfir/tfir/tensor"
+import (
+	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/tensor"
+)
 
 // The methods in this file implement [ir.Workspacer], for the ops that may take far more memory
 // than their operands' elements, or far less. Each allows for the worst data, and for the
@@ -91,6 +95,39 @@ func (*TensorListSplitOp) Workspace(in []*tensor.Tensor) int64 {
 }
 
 func (*OptionalFromValueOp) Workspace(in []*tensor.Tensor) int64 { return sizeOfAll(in) }
+
+func (*Shuffle) Workspace(in []*tensor.Tensor) int64 {
+	const perRow = 24
+	return bytesFor(perRow, int64(append(in[0].Shape(), 1)[0]))
+}
+
+// factoring is for an op that works on a few copies of its matrices, in 64 bits. If it is
+// full, those are square.
+func factoring(full bool, in ...*tensor.Tensor) (size int64) {
+	const copies = 4
+	for _, x := range in {
+		each, dims := int64(copies*tensor.F64.Size()), x.Shape()
+		if x.DType().IsComplex() {
+			each *= 2
+		}
+		if size += bytesFor(each, count(x)); full {
+			side := int64(slices.Max(dims[len(dims)-2:]))
+			size += bytesFor(each, int64(dims[:len(dims)-2].Len()), side, side)
+		}
+	}
+	return size
+}
+
+func (*OfMatrices) Workspace(in []*tensor.Tensor) int64             { return factoring(false, in...) }
+func (*LogMatrixDeterminantOp) Workspace(in []*tensor.Tensor) int64 { return factoring(false, in...) }
+func (*LinearSystem) Workspace(in []*tensor.Tensor) int64           { return factoring(false, in...) }
+func (*MatrixSolveLsOp) Workspace(in []*tensor.Tensor) int64        { return factoring(false, in...) }
+func (*LuOp) Workspace(in []*tensor.Tensor) int64                   { return factoring(false, in...) }
+func (*SelfAdjointEigV2Op) Workspace(in []*tensor.Tensor) int64     { return factoring(false, in...) }
+func (op *QrOp) Workspace(in []*tensor.Tensor) int64                { return factoring(op.FullMatrices, in...) }
+func (op *SvdOp) Workspace(in []*tensor.Tensor) int64 {
+	return factoring(op.FullMatrices && op.ComputeUV, in...)
+}
 
 func sizeOfAll(tensors []*tensor.Tensor) (size int64) {
 	for _, t := range tensors {

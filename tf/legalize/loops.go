@@ -89,7 +89,11 @@ func (r *loopRefiner) refine(op *tf.WhileRegionOp, rw *rewrite.Rewriter) error {
 		}
 	}
 	for !slices.Equal(supposed, declared) {
-		body, standIns, err := r.lowerCopy(rw.Context(), op, supposed)
+		ctx, affordable := rewrite.Trial(rw.Context(), op)
+		if !affordable {
+			return rw.Skip("finding the state's types would take too long")
+		}
+		body, standIns, err := r.lowerCopy(ctx, op, supposed)
 		if err != nil {
 			return err
 		}
@@ -154,7 +158,7 @@ func (r *loopRefiner) lowerCopy(ctx context.Context, op *tf.WhileRegionOp, state
 	}
 	err := ir.Init(trial, op.Loc())
 	if err == nil {
-		err = rewrite.Greedy{Patterns: r.patterns, FoldLimit: foldLimit}.Run(rewrite.WithTrace(ctx, nil), trial)
+		err = rewrite.Greedy{Patterns: r.patterns, FoldLimit: foldLimit}.Run(ctx, trial)
 	}
 	return trial.Body, standIns, err
 }
