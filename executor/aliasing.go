@@ -24,18 +24,18 @@ func refersTo(t *tensor.Tensor, memory []byte) bool {
 			}
 		}
 	}
-	return overlap(t.Bytes(), memory)
+	return overlap(kernel.Memory(t), memory)
 }
 
 // anyOverlap reports whether writing one of results could change another, or one of args.
 func anyOverlap(results, args []*tensor.Tensor) bool {
 	for i, result := range results {
-		if !result.DType().IsPlain() {
+		if result.DType() == tensor.Tuple {
 			return true
 		}
 		for _, others := range [...][]*tensor.Tensor{args, results[:i]} {
 			for _, other := range others {
-				if refersTo(other, result.Bytes()) {
+				if refersTo(other, kernel.Memory(result)) {
 					return true
 				}
 			}

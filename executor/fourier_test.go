@@ -3,12 +3,14 @@ package executor_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/executor"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
@@ -54,4 +56,14 @@ func norm(x *tensor.Tensor) float64 {
 		sum += real(z)*real(z) + imag(z)*imag(z)
 	}
 	return math.Sqrt(sum)
+}
+
+func TestComplexProductsAreRealOnes(t *testing.T) {
+	x, y := kernel.Complex(noise(3, 40, 30), kernel.Reverse(noise(3, 40, 30), []int{1})), kernel.Complex(kernel.Reverse(noise(21, 3, 40), []int{0}), noise(21, 3, 40))
+	fn := build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
+		z := mhlo.DotGeneral(b, args[0], args[1], mhlo.DotDimensionNumbers{LHSBatching: []int{0}, RHSBatching: []int{1}, LHSContracting: []int{1}, RHSContracting: []int{2}})
+		return []*ir.Value{mhlo.Real(b, z), mhlo.Imag(b, z)}
+	}, ir.TypeOf(x), ir.TypeOf(y))
+	assert.True(t, slices.ContainsFunc(stepsOf(t, fn, x, y), func(s executor.StepProfile) bool { return s.Name == "dot_general" && s.Native }))
+	requireAsInterpreted(t, fn, 1e-4, x, y)
 }

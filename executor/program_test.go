@@ -296,3 +296,11 @@ func TestOnlyTheLatestShapesKeepAnArena(t *testing.T) {
 	assert.Less(t, heap()-before, 3*arenaBytes)
 	runtime.KeepAlive(program)
 }
+
+func TestStringResultsMayBeAmongTheArguments(t *testing.T) {
+	words := ir.Tensor(tensor.String, 1)
+	fn := build(t, func(_ *builder.Builder, args []*ir.Value) []*ir.Value { return []*ir.Value{args[1], args[0]} }, words, words)
+	both := []*tensor.Tensor{tensor.Vector("a"), tensor.Vector("b")}
+	require.NoError(t, mustCompile(t, fn, executor.Options{}).RunInto(t.Context(), both, both))
+	assert.Equal(t, "ba", tensor.Data[string](both[0])[0]+tensor.Data[string](both[1])[0])
+}

@@ -72,7 +72,7 @@ func (e *Env) SetLender(l Lender) { e.lender = l }
 // NewResult returns a tensor for an op to fill and return, whose elements are undefined. A
 // large one is cheaper than one from [tensor.Zeros], as its memory may serve the next run too.
 func (e *Env) NewResult(dtype tensor.DType, dims ...int) *tensor.Tensor {
-	const leastLoan = 8 << 10 // bytes
+	const leastLoan = 1 << 10 // bytes
 	if e.lender != nil && tensor.Shape(dims).Len()*dtype.Size() >= leastLoan {
 		if t := e.lender.Lend(dtype, slices.Clone(dims)); t != nil {
 			return t
@@ -218,6 +218,12 @@ func (e *Env) Eval(op Op, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 func (e *Env) EvalFitted(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err error) {
 	defer func() { err = Blame(op, err) }()
 	defer fault.Recover(&err, "the op")
+	defer e.releaseTo(e.reserved)
+	return e.evaluate(op, in)
+}
+
+// evaluate is apart from the deferred calls, which would be slow in a function with so many returns.
+func (e *Env) evaluate(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err error) {
 	if len(in) == 0 {
 		if constant, ok := op.(Constant); ok && constant.ConstantValue() != nil {
 			if !constant.ConstantValue().Known() {
@@ -230,7 +236,6 @@ func (e *Env) EvalFitted(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err 
 	if !ok {
 		return nil, fault.Errorf(fault.ErrUnsupported, "the op cannot be run: it has no Eval method and was not lowered")
 	}
-	defer e.releaseTo(e.reserved)
 	if err := e.Reserve(workspaceOf(op, in)); err != nil {
 		return nil, err
 	}

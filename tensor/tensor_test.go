@@ -106,3 +106,12 @@ func TestMatrices(t *testing.T) {
 	_, err = tensor.Vector(1.0).Matrix()
 	require.ErrorContains(t, err, "rank 2")
 }
+
+func TestPartSharesElements(t *testing.T) {
+	words := []string{"a", "b", "c", "d", "e"}
+	part := tensor.Vector(words...).Part(1, 2, 2)
+	words[4] = "f"
+	assert.True(t, tensor.Of([]string{"b", "c", "d", "f"}, 2, 2).Identical(part))
+	assert.Zero(t, part.Part(4, 0).Len())
+	assert.Panics(t, func() { part.Part(1, 4) })
+}

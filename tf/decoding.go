@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/rows"
@@ -114,8 +115,8 @@ func (op *StringToNumberOp) Infer() ([]*ir.Type, error) {
 	return perString(op.StringTensor, op.Output.Type().DType())
 }
 
-func (op *StringToNumberOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	numbers, err := text.Parse(tensor.Data[string](in[0]), op.Output.Type().DType())
+func (op *StringToNumberOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	numbers, err := text.Parse(threads(env), tensor.Data[string](in[0]), op.Output.Type().DType())
 	if err != nil {
 		return nil, err
 	}
@@ -181,8 +182,8 @@ func webBase64(padded bool) *base64.Encoding {
 	return base64.RawURLEncoding
 }
 
-func (op *EncodeBase64Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return mapStrings(in[0], func(s string) string { return webBase64(op.Pad).EncodeToString(text.Bytes(s)) })
+func (op *EncodeBase64Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return mapStrings(env, in[0], func(s string) string { return webBase64(op.Pad).EncodeToString(text.Bytes(s)) })
 }
 
 func (op *DecodeBase64Op) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -256,7 +257,7 @@ func (op *DecodeCSVOp) convert(fields []string, fallback *tensor.Tensor, dims []
 		}
 	}
 	if out = tensor.Vector(fields...); fallback.DType() != tensor.String {
-		if out, err = text.Parse(fields, fallback.DType()); err != nil {
+		if out, err = text.Parse(kernel.Threads{}, fields, fallback.DType()); err != nil {
 			return nil, err
 		}
 	}

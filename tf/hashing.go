@@ -48,23 +48,23 @@ func (op *HashBuckets) Infer() ([]*ir.Type, error) {
 	return perString(op.Input, tensor.I64, demand(op.NumBuckets > 0, "num_buckets is %d, and must be positive", op.NumBuckets))
 }
 
-func (op *HashBuckets) buckets(x *tensor.Tensor, hash func(string) uint64) ([]*tensor.Tensor, error) {
-	return mapStrings(x, func(s string) int64 { return int64(hash(s) % uint64(op.NumBuckets)) })
+func (op *HashBuckets) buckets(env *ir.Env, x *tensor.Tensor, hash func(string) uint64) ([]*tensor.Tensor, error) {
+	return mapStrings(env, x, func(s string) int64 { return int64(hash(s) % uint64(op.NumBuckets)) })
 }
 
-func (op *StringToHashBucketFastOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.buckets(in[0], text.Fingerprint)
+func (op *StringToHashBucketFastOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.buckets(env, in[0], text.Fingerprint)
 }
 
-func (op *StringToHashBucketOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return op.buckets(in[0], text.Murmur)
+func (op *StringToHashBucketOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return op.buckets(env, in[0], text.Murmur)
 }
 
-func (op *StringToHashBucketStrongOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *StringToHashBucketStrongOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if len(op.Key) != 2 {
 		return nil, fmt.Errorf("the key has %d words, want 2", len(op.Key))
 	}
-	return op.buckets(in[0], func(s string) uint64 { return text.KeyedHash(uint64(op.Key[0]), uint64(op.Key[1]), s) })
+	return op.buckets(env, in[0], func(s string) uint64 { return text.KeyedHash(uint64(op.Key[0]), uint64(op.Key[1]), s) })
 }
 
 const fingerprintSize = 8

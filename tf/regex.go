@@ -46,7 +46,7 @@ var (
 	_ = ir.Define[RegexFullMatchOp]("tf.RegexFullMatch", ir.Pure)
 )
 
-func replaceMatches(x *tensor.Tensor, expr, rewrite string, all bool) ([]*tensor.Tensor, error) {
+func replaceMatches(env *ir.Env, x *tensor.Tensor, expr, rewrite string, all bool) ([]*tensor.Tensor, error) {
 	pattern, err := text.Compile(expr)
 	if err != nil {
 		return nil, err
@@ -55,41 +55,41 @@ func replaceMatches(x *tensor.Tensor, expr, rewrite string, all bool) ([]*tensor
 	if err != nil {
 		return nil, err
 	}
-	return mapStrings(x, replace)
+	return shareStrings(env, x, pattern.Cycles(x.Size()), replace)
 }
 
-func matchStrings(x *tensor.Tensor, expr string) ([]*tensor.Tensor, error) {
+func matchStrings(env *ir.Env, x *tensor.Tensor, expr string) ([]*tensor.Tensor, error) {
 	pattern, err := text.Compile(expr)
 	if err != nil {
 		return nil, err
 	}
-	return mapStrings(x, pattern.Matches)
+	return shareStrings(env, x, pattern.Cycles(x.Size()), pattern.Matches)
 }
 
-func (op *StaticRegexReplaceOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return replaceMatches(in[0], op.Pattern, op.Rewrite, op.ReplaceGlobal)
+func (op *StaticRegexReplaceOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return replaceMatches(env, in[0], op.Pattern, op.Rewrite, op.ReplaceGlobal)
 }
 
 func (op *RegexReplaceOp) Infer() ([]*ir.Type, error) {
 	return perString(op.Input, tensor.String, ofStrings.expect("pattern", op.Pattern, 0), ofStrings.expect("rewrite", op.Rewrite, 0))
 }
 
-func (op *RegexReplaceOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return replaceMatches(in[0], firstString(in[1]), firstString(in[2]), op.ReplaceGlobal)
+func (op *RegexReplaceOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return replaceMatches(env, in[0], firstString(in[1]), firstString(in[2]), op.ReplaceGlobal)
 }
 
 func (op *StaticRegexFullMatchOp) Infer() ([]*ir.Type, error) {
 	return perString(op.Input, tensor.Bool)
 }
 
-func (op *StaticRegexFullMatchOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return matchStrings(in[0], op.Pattern)
+func (op *StaticRegexFullMatchOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return matchStrings(env, in[0], op.Pattern)
 }
 
 func (op *RegexFullMatchOp) Infer() ([]*ir.Type, error) {
 	return perString(op.Input, tensor.Bool, ofStrings.expect("pattern", op.Pattern, 0))
 }
 
-func (op *RegexFullMatchOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return matchStrings(in[0], firstString(in[1]))
+func (op *RegexFullMatchOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return matchStrings(env, in[0], firstString(in[1]))
 }

@@ -71,10 +71,10 @@ func (op *Stitch) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, erro
 		}
 	}
 	dims := append([]int{count}, in[n].Shape()[in[0].Rank():]...)
-	if err := rows.Reserve(env, in[n].DType(), dims...); err != nil {
+	merged, err := rows.Filled(env, tensor.Zeros(in[n].DType()), dims...)
+	if err != nil {
 		return nil, err
 	}
-	merged := tensor.Zeros(in[n].DType(), dims...)
 	for i, data := range in[n:] {
 		rows.Copy(merged, places[i], data, nil, rows.Width(merged))
 	}

@@ -148,7 +148,9 @@ func (s *Store) awaitTurn(ctx context.Context) error {
 // read from variables. An executor's results are copies.
 func (r *Run) End() {
 	r.lease.End()
-	r.account.Add(-r.account.Size())
+	if size := r.account.Size(); size != 0 {
+		r.account.Add(-size)
+	}
 	if r.writes {
 		r.writes = false
 		<-r.store.turn

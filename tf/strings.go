@@ -137,8 +137,20 @@ var (
 )
 
 // mapStrings returns what Eval does for an op that applies f to each string of x.
-func mapStrings[T tensor.Element](x *tensor.Tensor, f func(string) T) ([]*tensor.Tensor, error) {
-	return yields(tensor.Wrap(text.Map(tensor.Data[string](x), f), x.Shape()...))
+func mapStrings[T tensor.Element](env *ir.Env, x *tensor.Tensor, f func(string) T) ([]*tensor.Tensor, error) {
+	return shareStrings(env, x, 0, f)
+}
+
+// shareStrings is [mapStrings] on the threads, where it takes about so many cycles in all.
+func shareStrings[T tensor.Element](env *ir.Env, x *tensor.Tensor, cycles float64, f func(string) T) ([]*tensor.Tensor, error) {
+	out := env.NewResult(tensor.DTypeOf[T](), x.Shape()...)
+	results, all := tensor.Data[T](out), tensor.Data[string](x)
+	threads(env).Each(len(all), cycles, func(first, end int) {
+		for i, s := range all[first:end] {
+			results[first+i] = f(s)
+		}
+	})
+	return yields(out, nil)
 }
 
 // tryStrings is [mapStrings] for a function that may fail.
@@ -160,22 +172,22 @@ func perString(input *ir.Value, dtype tensor.DType, faults ...error) ([]*ir.Type
 
 func (op *StringMap) Infer() ([]*ir.Type, error) { return perString(op.Input, tensor.String) }
 
-func (op *StringStripOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return mapStrings(in[0], text.Strip)
+func (op *StringStripOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	return mapStrings(env, in[0], text.Strip)
 }
 
 func (op *StringCase) Verify() error { return expectChoice("encoding", op.Encoding, "", "utf-8") }
 
-func (op *StringLowerOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *StringLowerOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if op.Encoding != "" {
-		return mapStrings(in[0], cases.Lower(language.Und).String)
+		return mapStrings(env, in[0], cases.Lower(language.Und).String)
 	}
 	return yields(tensor.Wrap(text.Lower(tensor.Data[string](in[0])), in[0].Shape()...))
 }
 
-func (op *StringUpperOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *StringUpperOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if op.Encoding != "" {
-		return mapStrings(in[0], cases.Upper(language.Und).String)
+		return mapStrings(env, in[0], cases.Upper(language.Und).String)
 	}
 	return yields(tensor.Wrap(text.Upper(tensor.Data[string](in[0])), in[0].Shape()...))
 }
@@ -188,9 +200,9 @@ func (op *StringLengthOp) Infer() ([]*ir.Type, error) {
 	return perString(op.Input, tensor.I32, expectUnit(op.Unit))
 }
 
-func (op *StringLengthOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *StringLengthOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	chars := op.Unit == charUnit
-	return mapStrings(in[0], func(s string) int32 { return int32(text.Length(s, chars)) })
+	return mapStrings(env, in[0], func(s string) int32 { return int32(text.Length(s, chars)) })
 }
 
 func (op *SubstrOp) Infer() ([]*ir.Type, error) {

@@ -53,7 +53,11 @@ func joined(lists ...[]int) []int {
 
 // filled returns a new tensor whose every element is the one that value has.
 func filled(value *tensor.Tensor, dims ...int) *tensor.Tensor {
-	out := tensor.Zeros(value.DType(), dims...)
+	return FillWith(tensor.Zeros(value.DType(), dims...), value)
+}
+
+// FillWith sets every element of out to the one that value has.
+func FillWith(out, value *tensor.Tensor) *tensor.Tensor {
 	if out.Len() > 0 {
 		moveEach(spanOf(out), []int{0}, spanOf(value), []int{0}, []loop{{out.Len(), 1, 0}})
 	}

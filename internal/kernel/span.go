@@ -29,6 +29,9 @@ func spanOf(t *tensor.Tensor) span {
 
 func (s span) bytes() []byte { return sliceAt[byte](s.data, s.len*s.dtype.Size()) }
 
+// Memory returns where the elements of a tensor of any dtype lie. Unless it is plain, they must not be written so.
+func Memory(t *tensor.Tensor) []byte { return spanOf(t).bytes() }
+
 // from returns the elements from the ith on, of which there is at least one.
 func (s span) from(i int) span { return span{unsafe.Add(s.data, i*s.dtype.Size()), s.len - i, s.dtype} }
 

@@ -148,14 +148,14 @@ func moveRow[T any](dst []T, to int, src []T, from, n int) {
 	}
 }
 
-// fill sets a few elements and then doubles them, as copying is vectorized.
+// fill sets a few elements and then doubles them, as copying is vectorized, up to what stays in the cache.
 func fill[T any](dst []T, value T) {
 	done := min(len(dst), 16)
 	for i := range dst[:done] {
 		dst[i] = value
 	}
 	for done < len(dst) {
-		done += copy(dst[done:], dst[:done])
+		done += copy(dst[done:], dst[:min(done, blockLen)])
 	}
 }
 

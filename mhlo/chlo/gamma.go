@@ -109,11 +109,23 @@ func Zeta(b *builder.Builder, s, q *ir.Value) *ir.Value {
 func (op *ZetaOp) Infer() ([]*ir.Type, error) { return op.infer(floats) }
 
 func (*ZetaOp) formula(s, q expr) expr {
-	s, q = s.to(tensor.F64), q.to(tensor.F64)
+	return zeta(s.to(tensor.F64), q.to(tensor.F64), powerFor(s.dtype()))
+}
+
+// powerFor returns a power of positive f64s that is exact enough for a sum of the dtype. The
+// logarithm loses a few digits, but has native code.
+func powerFor(dtype tensor.DType) func(x, y expr) expr {
+	if dtype == tensor.F64 {
+		return pow
+	}
+	return func(x, y expr) expr { return where(equal(x, 1), 1, exp(mul(y, log(x)))) }
+}
+
+func zeta(s, q expr, pow func(x, y expr) expr) expr {
 	// For a negative q, the terms with a negative base are a difference of two sums.
 	fraction := sub(q, floor(q))
-	before := sub(hurwitz(s, sub(neg(floor(neg(q))), q)), hurwitz(s, sub(1, q)))
-	sum := add(hurwitz(s, where(less(q, 0), fraction, q)), where(less(q, 0), where(isEven(s), before, neg(before)), 0))
+	before := sub(hurwitz(s, sub(neg(floor(neg(q))), q), pow), hurwitz(s, sub(1, q), pow))
+	sum := add(hurwitz(s, where(less(q, 0), fraction, q), pow), where(less(q, 0), where(isEven(s), before, neg(before)), 0))
 	undefined := or(less(s, 1), and(atMost(q, 0), isWhole(s).then(mhlo.Not)))
 	sum = where(or(undefined, and(isPole(q), isEven(s).then(mhlo.Not))), math.NaN(), where(isPole(q), math.Inf(1), sum))
 	return where(equal(s, 1), math.Inf(1), sum)
@@ -121,7 +133,7 @@ func (*ZetaOp) formula(s, q expr) expr {
 
 // hurwitz is ζ(s, q) for s > 1 and q > 0: the first terms, and the rest by the
 // Euler-Maclaurin formula.
-func hurwitz(s, q expr) expr {
+func hurwitz(s, q expr, pow func(x, y expr) expr) expr {
 	minusS := neg(s)
 	sum := pow(q, minusS)
 	for k := 1; k < asymptotic; k++ {
@@ -153,9 +165,10 @@ func (op *PolygammaOp) Infer() ([]*ir.Type, error) { return op.infer(floats) }
 
 // formula is (-1)ⁿ⁺¹ · n! · ζ(n + 1, x).
 func (*PolygammaOp) formula(n, x expr) expr {
+	pow := powerFor(n.dtype())
 	n, x = n.to(tensor.F64), x.to(tensor.F64)
 	s := add(n, 1)
-	magnitude := mul(round(exp(lgamma(s))), expr{n.b, Zeta(n.b, s.v, x.v)})
+	magnitude := mul(round(exp(lgamma(s))), zeta(s, x, pow))
 	derivative := where(equal(n, 0), x.then(Digamma), where(isEven(s), magnitude, neg(magnitude)))
 	return where(and(atMost(0, n), isWhole(n)), derivative, math.NaN())
 }

@@ -49,8 +49,8 @@ func (execution) Shortcut(env *ir.Env, op ir.Op, in []*tensor.Tensor) *tensor.Te
 	case *tf.SelectV2Op:
 		return selected(in[0], in[1], in[2])
 	case *tf.CastOp:
-		if to := op.Y.Type().DType(); !op.Truncate && (isUsual(to) || to == tensor.Bool) && (isUsual(in[0].DType()) || in[0].DType() == tensor.Bool) {
-			return kernel.Convert(in[0], to)
+		if to := op.Y.Type().DType(); !op.Truncate && (isUsual(to) || isBool(to)) && (isUsual(in[0].DType()) || isBool(in[0].DType())) {
+			return kernel.ThreadsOf(env).Convert(in[0], to)
 		}
 	case *tf.EqualOp:
 		return compared(kernel.Equal, in)

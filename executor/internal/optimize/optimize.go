@@ -31,6 +31,7 @@ func Patterns() []rewrite.Pattern {
 		rewrite.For("tanh-plus-one", tanhPlusOne),
 		rewrite.For("top-k-by-blocks", topKByBlocks),
 		rewrite.For("fourier-by-products", fourierByProducts),
+		rewrite.For("product-of-parts", productOfParts),
 	}
 }
 

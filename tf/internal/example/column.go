@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"golang.org/x/exp/slices"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tfir/tfir/tensor"
@@ -47,6 +48,9 @@ func ReadSequences(records []string, features []Feature) ([]Column, error) {
 // rememberedNames bounds [finder.seen].
 const rememberedNames = 256
 
+// sampledRecords is how many records tell how much room the others need.
+const sampledRecords = 32
+
 func read(records []string, features []Feature, field protowire.Number, add func(*Column, entry) (bool, error)) ([]Column, error) {
 	f := finder{field: field, slots: make(map[string]int, len(features)), entries: make([]entry, 0, len(features))}
 	if len(records) > 1 {
@@ -62,12 +66,16 @@ func read(records []string, features []Feature, field protowire.Number, add func
 		}
 		c.reserve(len(records))
 	}
+	mostEach := text.TotalLength(records) / max(len(columns), 1)
 	for r, record := range records {
 		if err := f.scan(record); err != nil {
 			return nil, fmt.Errorf("example %d: %w", r, err)
 		}
 		for i := range columns {
 			c := &columns[i]
+			if r == sampledRecords && c.len() > r { // growing in small steps would copy the values many times
+				c.reserve(min(c.len()*(len(records)/r+1)*9/8, mostEach))
+			}
 			if present, err := add(c, f.entries[c.slot]); err != nil {
 				return nil, c.fault(r, err)
 			} else if !present {
@@ -82,14 +90,16 @@ func (c *Column) fault(record int, err error) error {
 	return fmt.Errorf("example %d: feature %q: %w", record, c.Name, err)
 }
 
+func (c *Column) len() int { return len(c.strings) + len(c.floats) + len(c.ints) }
+
 func (c *Column) reserve(n int) {
 	switch c.DType {
 	case tensor.String:
-		c.strings = make([]string, 0, n)
+		c.strings = slices.Grow(c.strings, n)
 	case tensor.F32:
-		c.floats = make([]float32, 0, n)
+		c.floats = slices.Grow(c.floats, n)
 	default:
-		c.ints = make([]int64, 0, n)
+		c.ints = slices.Grow(c.ints, n)
 	}
 }
 
@@ -120,7 +130,7 @@ func (c *Column) appendFeature(e entry) (present bool, err error) {
 			return false, errMalformed
 		}
 	}
-	c.splits = append(c.splits, int64(len(c.strings)+len(c.floats)+len(c.ints)))
+	c.splits = append(c.splits, int64(c.len()))
 	return present, lists.err()
 }
 

@@ -14,7 +14,11 @@ import (
 
 // Memory is what a result is reserved from, if its size is read from data. So a few bytes
 // of input, such as a sparse tensor, cannot ask for more than the model may take.
-type Memory = hostmemory.Reserver
+type Memory interface {
+	hostmemory.Reserver
+	// NewResult returns a tensor whose elements are undefined, and which may last only for the run.
+	NewResult(dtype tensor.DType, dims ...int) *tensor.Tensor
+}
 
 // Reserve sets aside the memory of a tensor. It also reports dimensions that are negative.
 func Reserve(m Memory, dtype tensor.DType, dims ...int) error {
@@ -77,6 +81,9 @@ func At(list []int64, i int) int {
 func Filled(m Memory, x *tensor.Tensor, dims ...int) (*tensor.Tensor, error) {
 	if err := Reserve(m, x.DType(), dims...); err != nil {
 		return nil, err
+	}
+	if x.Len() == 1 {
+		return kernel.FillWith(m.NewResult(x.DType(), dims...), x), nil
 	}
 	placement := make([]int, x.Rank())
 	for i := range placement {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
@@ -88,14 +89,14 @@ func (f Format) floats() func(float64) string {
 
 // Parse returns the vector of the numbers that the strings spell, with white space around
 // them or not. A float that is too large is infinite; an integer is an error.
-func Parse(all []string, dtype tensor.DType) (*tensor.Tensor, error) {
+func Parse(t kernel.Threads, all []string, dtype tensor.DType) (*tensor.Tensor, error) {
 	switch bits := dtype.Bits(); {
 	case dtype.IsSigned():
-		return parse(all, dtype, func(s string) (int64, error) { return strconv.ParseInt(s, 10, bits) })
+		return parse(t, all, dtype, func(s string) (int64, error) { return strconv.ParseInt(s, 10, bits) })
 	case dtype.IsUnsigned():
-		return parse(all, dtype, func(s string) (uint64, error) { return strconv.ParseUint(strings.TrimPrefix(s, "+"), 10, bits) })
+		return parse(t, all, dtype, func(s string) (uint64, error) { return strconv.ParseUint(strings.TrimPrefix(s, "+"), 10, bits) })
 	}
-	return parse(all, dtype, func(s string) (float64, error) {
+	return parse(t, all, dtype, func(s string) (float64, error) {
 		if (strings.Contains(s, "x") || strings.Contains(s, "X")) && !strings.ContainsAny(s, "pP") {
 			s += "p0" // Go wants an exponent after hexadecimal digits
 		}
@@ -107,15 +108,29 @@ func Parse(all []string, dtype tensor.DType) (*tensor.Tensor, error) {
 	})
 }
 
-func parse[T int64 | uint64 | float64](all []string, dtype tensor.DType, f func(string) (T, error)) (*tensor.Tensor, error) {
-	numbers, err := TryMap(all, func(s string) (T, error) {
+func parse[T int64 | uint64 | float64](t kernel.Threads, all []string, dtype tensor.DType, f func(string) (T, error)) (*tensor.Tensor, error) {
+	const cyclesPerNumber = 150
+	number := func(s string) (T, bool) {
 		v, err := f(Strip(s))
-		if err != nil || strings.Contains(s, "_") {
-			return 0, fmt.Errorf("%.100q is not a number of type %v", s, dtype)
+		return v, err == nil && !strings.Contains(s, "_")
+	}
+	wide := t.NewResult(tensor.DTypeOf[T](), len(all))
+	numbers, failed := tensor.Data[T](wide), atomic.Bool{}
+	t.Each(len(all), cyclesPerNumber*float64(len(all)), func(first, end int) {
+		for i := first; i < end; i++ {
+			var ok bool
+			if numbers[i], ok = number(all[i]); !ok {
+				failed.Store(true)
+				return
+			}
 		}
-		return v, nil
 	})
-	return kernel.Convert(tensor.Vector(numbers...), dtype), err
+	for i := 0; failed.Load(); i++ {
+		if _, ok := number(all[i]); !ok {
+			return nil, fmt.Errorf("%.100q is not a number of type %v", all[i], dtype)
+		}
+	}
+	return t.Convert(wide, dtype), nil
 }
 
 // Fields appends the fields of one record of comma-separated values. It is not package csv,

@@ -89,6 +89,14 @@ func asciiClass(tree *syntax.Regexp) *byteSet {
 	return &set
 }
 
+// Cycles returns about how long a search of so many bytes takes.
+func (p *Pattern) Cycles(bytes int64) float64 {
+	if p.class != nil {
+		return float64(bytes)
+	}
+	return 50 * float64(bytes)
+}
+
 // Matches reports whether all of s matches.
 func (p *Pattern) Matches(s string) bool { return p.whole.MatchString(s) }
 

@@ -49,7 +49,7 @@ func Upper(all []string) []string { return flipCase(all, 'a') }
 
 // flipCase returns pieces of one string.
 func flipCase(all []string, first byte) []string {
-	joined := make([]byte, 0, totalLength(all))
+	joined := make([]byte, 0, TotalLength(all))
 	return Map(all, func(s string) string {
 		joined = append(joined, s...)
 		piece := joined[len(joined)-len(s):]
@@ -63,7 +63,8 @@ func flipCase(all []string, first byte) []string {
 	})
 }
 
-func totalLength(all []string) (n int) {
+// TotalLength returns the bytes of all the strings.
+func TotalLength(all []string) (n int) {
 	for _, s := range all {
 		n += len(s)
 	}
@@ -126,11 +127,11 @@ type Splitter func(parts []string, s string) []string
 // SplitAll returns the parts of all the strings, and the splits that tell those of each apart.
 func SplitAll(all []string, split Splitter) (parts []string, splits []int64) {
 	const sampled, usualPartLen, mostGuessed = 32, 5, 1 << 16
-	guess := min(len(all), sampled) + totalLength(all[:min(len(all), sampled)])/usualPartLen
+	guess := min(len(all), sampled) + TotalLength(all[:min(len(all), sampled)])/usualPartLen
 	splits, parts = make([]int64, len(all)+1), make([]string, 0, min(guess, mostGuessed))
 	for i, s := range all {
 		if i == sampled { // growing in small steps would copy the parts many times
-			parts = slices.Grow(parts, min(len(parts)*(len(all)/i), totalLength(all)))
+			parts = slices.Grow(parts, min(len(parts)*(len(all)/i), TotalLength(all)))
 		}
 		parts = split(parts, s)
 		splits[i+1] = int64(len(parts))
@@ -248,7 +249,7 @@ func (g NGrams) appendRuns(grams, row []string, width, pad int) []string {
 		return grams
 	}
 	var joined strings.Builder
-	joined.Grow(totalLength(row) + n*len(g.Separator))
+	joined.Grow(TotalLength(row) + n*len(g.Separator))
 	starts := make([]int, n+1)
 	for i := range n {
 		switch {
