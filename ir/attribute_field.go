@@ -21,6 +21,7 @@ type attrField struct {
 	goType       reflect.Type
 	optional     bool
 	unit         bool
+	mayRefer     bool // to symbols
 	form         vectorForm
 	integer      tensor.DType
 	defaultValue reflect.Value // invalid when that is the zero value
@@ -42,7 +43,7 @@ var (
 )
 
 func readAttrField(f reflect.StructField, offset uintptr, tag []string) (attrField, error) {
-	field := attrField{name: tag[0], offset: offset, goType: f.Type, integer: tensor.I64}
+	field := attrField{name: tag[0], offset: offset, goType: f.Type, mayRefer: mayReferToSymbols(f.Type), integer: tensor.I64}
 	if field.name == "" {
 		return field, errors.New(`an attribute needs a tag with its name, such as ir:"axis"`)
 	}

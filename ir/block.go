@@ -4,6 +4,8 @@ import (
 	"iter"
 
 	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/internal/ordered"
 )
 
 // Region is the body of an op: a list of blocks, entered at the first. The zero
@@ -11,6 +13,8 @@ import (
 type Region struct {
 	owner  *Operation
 	blocks []*Block
+
+	usualBlock [1]*Block // room for blocks, used once: a caller may still hold that slice
 }
 
 // NewRegion returns a region of the given blocks.
@@ -41,7 +45,9 @@ func (r *Region) Append(b *Block) {
 	if b.region != nil {
 		b.region.Remove(b)
 	}
-	b.region = r
+	if b.region = r; r.usualBlock[0] == nil {
+		r.blocks = r.usualBlock[:0]
+	}
 	r.blocks = append(r.blocks, b)
 }
 
@@ -53,9 +59,10 @@ func (r *Region) Remove(b *Block) {
 
 // Take returns a new region with all of r's blocks, for another op, and leaves r empty.
 func (r *Region) Take() *Region {
-	taken := &Region{blocks: r.blocks}
-	for _, b := range taken.blocks {
-		b.region = taken
+	taken := &Region{}
+	for _, b := range r.blocks {
+		b.region = nil
+		taken.Append(b)
 	}
 	r.blocks = nil
 	return taken
@@ -79,20 +86,16 @@ func (r *Region) Contains(b *Block) bool {
 // op, in the order of their first use.
 func Captures(op Op) []*Value {
 	var captures []*Value
-	seen := map[*Value]bool{}
+	var seen ordered.Set[*Value]
 	for _, region := range op.AllRegions() {
-		for _, block := range region.blocks {
-			for top := range block.Ops() {
-				for inner := range Walk(top) {
-					for i := range inner.NumOperands() {
-						if v := inner.OperandAt(i); !seen[v] && !region.Contains(v.Block()) {
-							seen[v] = true
-							captures = append(captures, v)
-						}
-					}
+		region.walk(func(inner Op) bool {
+			for i := range inner.NumOperands() {
+				if v := inner.OperandAt(i); !region.Contains(v.Block()) && seen.Add(v) {
+					captures = append(captures, v)
 				}
 			}
-		}
+			return true
+		})
 	}
 	return captures
 }
@@ -112,8 +115,9 @@ type Block struct {
 	region      *Region
 	args        []*Value
 	first, last *Operation
-	unordered   bool          // an insertion has outdated the ops' order numbers
-	symbols     map[string]Op // the ops here that are a Symbol
+	count       int32                        // of the ops
+	unordered   bool                         // an insertion has outdated the ops' order numbers
+	symbols     *ordered.Map[string, Symbol] // the ops here that are a Symbol
 }
 
 // NewBlock returns an empty block with arguments of the given types.
@@ -154,6 +158,9 @@ func (b *Block) RemoveArgs(drop func(arg *Value) bool) {
 	}
 }
 
+// NumOps returns the number of ops directly in b.
+func (b *Block) NumOps() int { return int(b.count) }
+
 // First returns the first op, or nil.
 func (b *Block) First() Op { return b.first.op() }
 
@@ -166,7 +173,7 @@ func (b *Block) Ops() iter.Seq[Op] {
 	return func(yield func(Op) bool) {
 		for o := b.first; o != nil; {
 			next := o.next
-			if !yield(o.self) {
+			if !yield(o.op()) {
 				return
 			}
 			o = next
@@ -198,6 +205,7 @@ func (b *Block) Insert(op, next Op) {
 	} else {
 		b.first, o.order = o, 0
 	}
+	b.count++
 	b.addSymbol(op)
 }
 
@@ -218,6 +226,8 @@ func Detach(op Op) {
 	} else {
 		b.last = o.prev
 	}
+	b.count--
+	o.lookAhead()
 	b.removeSymbol(op)
 	o.block, o.prev, o.next = nil, nil, nil
 }

@@ -1,26 +1,27 @@
 package ir
 
-import "golang.org/x/exp/slices"
+import (
+	"cmp"
+
+	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/internal/ordered"
+)
 
 // Mapping says which values and blocks stand for which in a copy. What it does
 // not mention stands for itself. The zero value is ready to use.
 type Mapping struct {
-	values map[*Value]*Value
-	blocks map[*Block]*Block
+	values ordered.Map[*Value, *Value]
+	blocks ordered.Map[*Block, *Block]
 }
 
 // Set makes to stand for from.
-func (m *Mapping) Set(from, to *Value) {
-	if m.values == nil {
-		m.values = map[*Value]*Value{}
-	}
-	m.values[from] = to
-}
+func (m *Mapping) Set(from, to *Value) { m.values.Set(from, to) }
 
 // Get returns what stands for v.
 func (m *Mapping) Get(v *Value) *Value {
-	if mapped, ok := m.values[v]; ok {
-		return mapped
+	if mapped := m.values.Find(v); mapped != nil {
+		return *mapped
 	}
 	return v
 }
@@ -68,7 +69,11 @@ func (c *cloner) op(op Op) Op {
 	if len(o.info.results) > 1 {
 		sizes = segmentSizes(from, o.info.results)
 	}
-	_ = o.createResults(TypesOf(from.AllResults()), sizes) // they fitted the original
+	types := make([]*Type, len(from.results))
+	for i := range types {
+		types[i] = from.results[i].typ
+	}
+	_ = o.createResults(types, sizes) // they fitted the original
 	for i := range o.results {
 		c.Set(&from.results[i], &o.results[i])
 	}
@@ -79,12 +84,9 @@ func (c *cloner) op(op Op) Op {
 
 func (c *cloner) region(r *Region) *Region {
 	twin := &Region{}
-	if c.blocks == nil {
-		c.blocks = map[*Block]*Block{}
-	}
 	for _, from := range r.blocks {
 		b := NewBlock()
-		c.blocks[from] = b
+		c.blocks.Set(from, b)
 		twin.Append(b)
 		for _, arg := range from.args {
 			c.Set(arg, b.AddArg(arg.typ))
@@ -97,14 +99,11 @@ func (c *cloner) region(r *Region) *Region {
 }
 
 func (c *cloner) connect() {
+	var trails trails
 	for _, o := range c.copies {
+		trails.add(o)
 		remap(o, o.info.operands, c.Get)
-		remap(o, o.info.successors, func(b *Block) *Block {
-			if mapped, ok := c.blocks[b]; ok {
-				return mapped
-			}
-			return b
-		})
+		remap(o, o.info.successors, func(b *Block) *Block { return cmp.Or(c.blocks.Get(b), b) })
 		_ = o.adopt() // the original had no nil operand
 	}
 }

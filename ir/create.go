@@ -250,7 +250,7 @@ func (o *Operation) setAttrs(dict DictAttr) error {
 }
 
 // requireAttrs checks that each required attribute was set or is in the set given.
-func (o *Operation) requireAttrs(given uint64) error {
+func (o *Operation) requireAttrs(given attrSet) error {
 	for i := range o.info.attrs {
 		if f := &o.info.attrs[i]; !f.optional && (o.written|given)&(1<<i) == 0 {
 			return fmt.Errorf("attribute %s is required", f.name)

@@ -74,10 +74,7 @@ func (c *comparison) block(a, b *Block) error {
 	if !slices.Equal(TypesOf(a.args), TypesOf(b.args)) {
 		return fmt.Errorf("a block takes %v, the other op's %v", TypesOf(a.args), TypesOf(b.args))
 	}
-	if c.blocks == nil {
-		c.blocks = map[*Block]*Block{}
-	}
-	c.blocks[a] = b
+	c.blocks.Set(a, b)
 	for i, arg := range a.args {
 		c.Set(arg, b.args[i])
 	}
@@ -110,7 +107,7 @@ func (c *comparison) uses(a, b Op) error {
 			return Errorf(a, "operand %d is not the other op's", i)
 		}
 	}
-	if !slices.EqualFunc(a.AllSuccessors(), b.AllSuccessors(), func(x, y *Block) bool { return x == y || c.blocks[x] == y }) {
+	if !slices.EqualFunc(a.AllSuccessors(), b.AllSuccessors(), func(x, y *Block) bool { return x == y || c.blocks.Get(x) == y }) {
 		return Errorf(a, "has other successors than the other op")
 	}
 	return nil

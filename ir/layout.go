@@ -35,13 +35,18 @@ type layout struct {
 	attrs                                  []attrField // sorted by name
 }
 
+// attrSet has a bit for each attribute field of an op.
+type attrSet uint32
+
+const maxAttrs = 32
+
 func readLayout(t reflect.Type) (*layout, error) {
 	l := &layout{}
 	if err := l.read(t, 0); err != nil {
 		return nil, err
 	}
-	if len(l.attrs) > 64 {
-		return nil, errors.New("more than 64 attributes")
+	if len(l.attrs) > maxAttrs {
+		return nil, fmt.Errorf("more than %d attributes", maxAttrs)
 	}
 	slices.SortFunc(l.attrs, func(a, b attrField) int { return strings.Compare(a.name, b.name) })
 	return l, nil

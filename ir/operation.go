@@ -50,8 +50,9 @@ type Operation struct {
 	uses       []Use
 	results    []Value
 	extra      DictAttr
-	written    uint64 // which optional attribute fields were given explicitly
-	order      uint32 // position in block, while block.ordered
+	written    attrSet // which optional attribute fields were given explicitly
+	ahead      int32   // where a later op of its kind is, for [LookAhead]
+	order      uint32  // position in block, while block.ordered
 	mark       uint32
 
 	// Room for the usual counts, so that most ops are one allocation.
@@ -134,10 +135,12 @@ func (o *Operation) PrevOp() Op { return o.prev.op() }
 // is zero when nobody uses it; the rewrite driver uses it while it runs.
 func (o *Operation) Mark() *uint32 { return &o.mark }
 
+// op returns the op that a link leads to, or nil.
 func (o *Operation) op() Op {
 	if o == nil {
 		return nil
 	}
+	o.lookAhead()
 	return o.self
 }
 
@@ -184,24 +187,35 @@ func Enclosing[T Op](op Op) (T, bool) {
 // Walk yields op and every op inside it, each before its contents. The loop may
 // erase or move the op that it is given, whose contents are then passed over.
 func Walk(op Op) iter.Seq[Op] {
-	return func(yield func(Op) bool) { walk(op, yield) }
+	return func(yield func(Op) bool) { op.base().walk(yield) }
 }
 
-func walk(op Op, yield func(Op) bool) bool {
-	block := op.Block()
-	if !yield(op) {
+func (o *Operation) walk(yield func(Op) bool) bool {
+	block := o.block
+	if !yield(o.op()) {
 		return false
 	}
-	if op.Block() != block {
+	if o.block != block {
 		return true
 	}
-	for _, region := range op.AllRegions() {
-		for _, block := range region.blocks {
-			for inner := range block.Ops() {
-				if !walk(inner, yield) {
-					return false
-				}
+	for _, f := range o.info.regions {
+		for _, region := range items[Region](o, f) {
+			if !region.walk(yield) {
+				return false
 			}
+		}
+	}
+	return true
+}
+
+func (r *Region) walk(yield func(Op) bool) bool {
+	for _, block := range r.blocks {
+		for o := block.first; o != nil; {
+			next := o.next
+			if !o.walk(yield) {
+				return false
+			}
+			o = next
 		}
 	}
 	return true

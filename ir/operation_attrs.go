@@ -79,7 +79,7 @@ func (o *Operation) SetAttr(name string, value Attribute) error {
 func (o *Operation) InherentAttrs() DictAttr { return o.inherent(o.appendFields(nil, 0, o.fieldAttr)) }
 
 // appendFields appends the attribute fields that are present and not in the set skip.
-func (o *Operation) appendFields(dst DictAttr, skip uint64, field func(i int) Attribute) DictAttr {
+func (o *Operation) appendFields(dst DictAttr, skip attrSet, field func(i int) Attribute) DictAttr {
 	for i := range o.info.attrs {
 		if skip&(1<<i) == 0 {
 			if attr := field(i); attr != nil {

@@ -60,6 +60,7 @@ func (p *Parser) operation(block *Block) {
 	}
 	p.trailingLocation(o)
 	block.Append(o.self)
+	p.trails.add(o)
 	p.nameResults(o, groups)
 	p.frame, p.resultStack = outer, p.resultStack[:p.frame.results]
 }
@@ -81,6 +82,7 @@ func (p *Parser) Terminate(r *Region, end Op) {
 	if block := r.blocks[len(r.blocks)-1]; block.last == nil || !block.last.info.Has(Terminator) {
 		p.checkOp(Init(end, nil))
 		block.Append(end)
+		p.trails.add(end.base())
 	}
 }
 

@@ -298,7 +298,7 @@ func (p *Printer) attrs(keyword string) {
 
 // fieldAttrs returns the op's attribute fields that are not in the set skip. The
 // result is good until the next call.
-func (p *Printer) fieldAttrs(skip uint64) DictAttr {
+func (p *Printer) fieldAttrs(skip attrSet) DictAttr {
 	p.fields = p.op.appendFields(p.fields[:0], skip, p.fieldAttr)
 	return p.fields
 }

@@ -1,17 +1,24 @@
 package ir
 
+import (
+	"slices"
+
+	"github.com/tfir/tfir/internal/ordered"
+)
+
 // Reachable returns fn and each function of its module that it refers to, directly
 // or through others.
 func Reachable(fn *FuncOp) []*FuncOp {
-	funcs, seen := []*FuncOp{fn}, map[*FuncOp]bool{fn: true}
-	for i := 0; i < len(funcs); i++ {
-		for op := range Walk(funcs[i]) {
+	var funcs ordered.Set[*FuncOp]
+	funcs.Add(fn)
+	for caller := range funcs.All() {
+		for op := range Walk(caller) {
 			for ref := range SymbolRefs(op) {
-				if next, ok := Resolve[*FuncOp](op, ref); ok && !seen[next] {
-					seen[next], funcs = true, append(funcs, next)
+				if next, ok := Resolve[*FuncOp](op, ref); ok {
+					funcs.Add(next)
 				}
 			}
 		}
 	}
-	return funcs
+	return slices.Collect(funcs.All())
 }

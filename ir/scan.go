@@ -30,6 +30,7 @@ type Parser struct {
 	caches  caches
 	scope   scope
 	frame   opFrame
+	trails  trails
 	// Stacks on which each op being read keeps its parts, to spare allocations.
 	operandStack []*Value
 	resultStack  []*Type

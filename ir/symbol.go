@@ -1,6 +1,10 @@
 package ir
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/tfir/tfir/internal/ordered"
+)
 
 // Symbol is an op that others refer to by name, with a [SymbolRef].
 type Symbol interface {
@@ -21,11 +25,19 @@ type SymbolUser interface {
 
 // Lookup returns the symbol with the given name among b's ops, or nil.
 func (b *Block) Lookup(name string) Symbol {
-	// A renamed op leaves its old entry behind.
-	if symbol, ok := b.symbols[name].(Symbol); ok && symbol.Block() == b && symbol.SymbolName() == name {
+	if b.symbols == nil {
+		return nil
+	}
+	if symbol := b.symbols.Get(name); b.hasAs(symbol, name) {
+		LookAhead(symbol)
 		return symbol
 	}
 	return nil
+}
+
+// hasAs reports whether an entry of b's table still holds. A renamed op leaves its old one behind.
+func (b *Block) hasAs(symbol Symbol, name string) bool {
+	return symbol != nil && symbol.Block() == b && symbol.SymbolName() == name
 }
 
 // UniqueName returns name if no symbol in b has it, and else the first of
@@ -50,20 +62,24 @@ func Resolve[T Symbol](from Op, ref SymbolRef) (T, bool) {
 
 func (b *Block) addSymbol(op Op) {
 	symbol, ok := op.(Symbol)
-	if !ok || symbol.SymbolName() == "" || b.Lookup(symbol.SymbolName()) != nil {
+	if !ok || symbol.SymbolName() == "" {
 		return
 	}
 	if b.symbols == nil {
-		b.symbols = map[string]Op{}
+		b.symbols = &ordered.Map[string, Symbol]{}
 	}
-	b.symbols[symbol.SymbolName()] = op
+	if entry := b.symbols.At(symbol.SymbolName()); !b.hasAs(*entry, symbol.SymbolName()) {
+		*entry = symbol
+	}
 }
 
 func (b *Block) removeSymbol(op Op) {
 	if b.symbols == nil {
 		return
 	}
-	if symbol, ok := op.(Symbol); ok && b.symbols[symbol.SymbolName()] == op {
-		delete(b.symbols, symbol.SymbolName())
+	if symbol, ok := op.(Symbol); ok {
+		if entry := b.symbols.Find(symbol.SymbolName()); entry != nil && *entry == symbol {
+			*entry = nil
+		}
 	}
 }

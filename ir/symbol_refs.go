@@ -21,16 +21,14 @@ func SymbolRefs(op Op) iter.Seq[SymbolRef] {
 	return func(yield func(SymbolRef) bool) {
 		o := op.base()
 		for i := range o.info.attrs {
-			if mayReferToSymbols(o.info.attrs[i].goType) && !yieldRefs(o.fieldAttr(i), yield) {
+			if o.info.attrs[i].mayRefer && !yieldRefs(o.fieldAttr(i), yield) {
 				return
 			}
 		}
-		if unknown, ok := op.(*UnknownOp); ok && !yieldRefs(unknown.Properties, yield) {
+		if unknown, ok := op.(*UnknownOp); ok && !yieldRefsIn(unknown.Properties, yield) {
 			return
 		}
-		if len(o.extra) > 0 {
-			yieldRefs(o.extra, yield)
-		}
+		yieldRefsIn(o.extra, yield)
 	}
 }
 
@@ -48,13 +46,17 @@ func yieldRefs(attr Attribute, yield func(SymbolRef) bool) bool {
 	case ListAttr:
 		return !slices.ContainsFunc(attr, stops)
 	case DictAttr:
-		return !slices.ContainsFunc(attr, func(entry NamedAttr) bool { return stops(entry.Value) })
+		return yieldRefsIn(attr, yield)
 	case SymbolHolder:
 		return !slices.ContainsFunc(attr.NestedAttrs(), stops)
 	case OpaqueAttr:
 		return !slices.ContainsFunc(refsInText(string(attr)), stops)
 	}
 	return true
+}
+
+func yieldRefsIn(dict DictAttr, yield func(SymbolRef) bool) bool {
+	return !slices.ContainsFunc(dict, func(entry NamedAttr) bool { return !yieldRefs(entry.Value, yield) })
 }
 
 // refsInText finds what may be references in an attribute that nobody defined.

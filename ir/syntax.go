@@ -91,7 +91,7 @@ func NewDirective[T Op](name string, parse func(p *Parser, op T), print func(p *
 type syntax struct {
 	spelling   *Spelling // nil for all
 	elements   []element
-	shown      uint64 // the attribute fields that are not left to #attrs
+	shown      attrSet // the attribute fields that are not left to #attrs
 	hasAttrs   bool
 	conditions []func(*Operation) bool
 }

@@ -47,10 +47,10 @@ func (v *Value) SetType(typ *Type) { v.typ = typ }
 
 // Def returns the op whose result v is, or nil for a block argument.
 func (v *Value) Def() Op {
-	if v == nil || v.op == nil {
+	if v == nil {
 		return nil
 	}
-	return v.op.self
+	return v.op.op()
 }
 
 // Block returns the block that has v as an argument or holds its defining op.
@@ -102,7 +102,7 @@ func TypesOf(values []*Value) []*Type {
 }
 
 // User returns the op that has the operand.
-func (u *Use) User() Op { return u.user.self }
+func (u *Use) User() Op { return u.user.op() }
 
 // Value returns the operand.
 func (u *Use) Value() *Value { return u.value }

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package ir
+
+func prefetchOps(_, _ uintptr) {}
