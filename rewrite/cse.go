@@ -70,7 +70,7 @@ func (c *cse) block(block *ir.Block) error {
 }
 
 func (c *cse) reuse(op ir.Op, effects ir.Effect) {
-	hash := ir.Hash(op)
+	hash := uint32(ir.Hash(op))
 	twin := c.available.find(op, hash)
 	if twin != nil && (effects == 0 || twin.op.Block() == op.Block() && twin.writes == c.writes) {
 		merge(op, twin.op)
@@ -85,46 +85,4 @@ func merge(op, twin ir.Op) {
 		op.ResultAt(i).ReplaceAllUsesWith(twin.ResultAt(i))
 	}
 	ir.Erase(op)
-}
-
-// opTable is a stack of ops in which the topmost equivalent of an op is quickly found.
-type opTable struct {
-	entries []tableEntry
-	latest  map[uint64]int // by hash, counting entries from 1
-}
-
-type tableEntry struct {
-	op      ir.Op
-	hash    uint64
-	earlier int // the entry below with the same hash, counting from 1
-	writes  int
-}
-
-func (t *opTable) find(op ir.Op, hash uint64) *tableEntry {
-	for i := t.latest[hash]; i > 0; i = t.entries[i-1].earlier {
-		if entry := &t.entries[i-1]; ir.Equivalent(op, entry.op) {
-			return entry
-		}
-	}
-	return nil
-}
-
-func (t *opTable) add(entry tableEntry) {
-	if t.latest == nil {
-		t.latest = map[uint64]int{}
-	}
-	entry.earlier = t.latest[entry.hash]
-	t.entries = append(t.entries, entry)
-	t.latest[entry.hash] = len(t.entries)
-}
-
-// truncate keeps the first n entries.
-func (t *opTable) truncate(n int) {
-	if n == 0 {
-		t.latest = nil
-	}
-	for i := len(t.entries) - 1; n > 0 && i >= n; i-- {
-		t.latest[t.entries[i].hash] = t.entries[i].earlier
-	}
-	t.entries = t.entries[:n]
 }

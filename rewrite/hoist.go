@@ -32,7 +32,7 @@ func isConstantOp(op ir.Op) bool {
 }
 
 func (h *hoister) constant(op ir.Op) {
-	hash := ir.Hash(op)
+	hash := uint32(ir.Hash(op))
 	if twin := h.seen.find(op, hash); twin != nil {
 		merge(op, twin.op)
 		return

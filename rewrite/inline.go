@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/graph/topo"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -40,7 +41,7 @@ func (Inliner) Name() string { return "inline" }
 
 // Run implements [Pass].
 func (in Inliner) Run(ctx context.Context, root ir.Op) error {
-	r := inlining{Inliner: in, ctx: ctx, budget: MaxInlinedOps, recursive: map[*ir.Block]map[ir.Op]bool{}, extents: map[*ir.FuncOp]extent{}}
+	r := inlining{Inliner: in, ctx: ctx, budget: MaxInlinedOps, recursive: map[*ir.Block]map[ir.Op]bool{}}
 	if module, ok := root.(*ir.ModuleOp); ok {
 		return keepReachable(ctx, module, r.into)
 	}
@@ -51,7 +52,7 @@ type inlining struct {
 	Inliner
 	ctx       context.Context
 	budget    int
-	extents   map[*ir.FuncOp]extent
+	extents   ordered.Map[*ir.FuncOp, extent]
 	recursive map[*ir.Block]map[ir.Op]bool // for the top block of each module
 }
 
@@ -101,15 +102,28 @@ func (r *inlining) calls(calls []ir.Caller) (inlined bool, err error) {
 
 // calleeOf returns the function that replaces call, unless the call stays.
 func (r *inlining) calleeOf(call ir.Caller) (*ir.FuncOp, bool) {
+	ir.LookAhead(call)
 	callee, ok := ir.Resolve[*ir.FuncOp](call, call.CalleeRef())
 	if !ok || len(callee.Body.Blocks()) != 1 || !r.IgnoreMarks && (markedNoInline(call) || markedNoInline(callee)) {
 		return nil, false
 	}
 	top := callee.Block()
 	if r.recursive[top] == nil {
+		if !refersToSymbols(callee) { // which spares a look at the whole module
+			return callee, true
+		}
 		r.recursive[top] = recursiveSymbols(top)
 	}
 	return callee, !r.recursive[top][callee]
+}
+
+func refersToSymbols(fn *ir.FuncOp) bool {
+	for op := range ir.Walk(fn) {
+		for range ir.SymbolRefs(op) {
+			return true
+		}
+	}
+	return false
 }
 
 // Boundary is a call that says more than its callee's body does, such as where that runs.

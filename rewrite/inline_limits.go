@@ -42,11 +42,13 @@ func (r *inlining) extentAt(call ir.Caller, callers int) (added extent, err erro
 	if !ok {
 		return extent{}, nil
 	}
-	if added, ok = r.extents[callee]; !ok {
+	if known := r.extents.Find(callee); known != nil {
+		added = *known
+	} else {
 		if added, err = r.measure(callee, callers+1); err != nil {
 			return extent{}, err
 		}
-		r.extents[callee] = added
+		r.extents.Set(callee, added)
 	}
 	if added.depth += depthOf(call); added.depth > MaxInlinedDepth {
 		return extent{}, errTooDeep

@@ -137,7 +137,9 @@ func (rw *Rewriter) Erase(op ir.Op) error {
 	}
 	rw.stepOver(op)
 	ir.Erase(op)
-	rw.changed = true
+	if rw.changed = true; rw.work == nil {
+		return nil
+	}
 	if len(op.AllRegions()) == 0 {
 		rw.revisitProducers(op)
 		rw.work.remove(op)
@@ -189,7 +191,9 @@ func (rw *Rewriter) stepOver(op ir.Op) {
 
 // revisitAll queues a new or moved op and all inside it.
 func (rw *Rewriter) revisitAll(op ir.Op) {
-	rw.changed = true
+	if rw.changed = true; rw.work == nil {
+		return
+	}
 	for inner := range ir.Walk(op) {
 		rw.work.push(inner)
 		rw.newConstants = rw.newConstants || isConstantOp(inner)
@@ -199,7 +203,9 @@ func (rw *Rewriter) revisitAll(op ir.Op) {
 // revisitUser queues an op whose operands changed. What a terminator yields is the
 // concern of the op around it.
 func (rw *Rewriter) revisitUser(op ir.Op) {
-	rw.changed = true
+	if rw.changed = true; rw.work == nil {
+		return
+	}
 	rw.work.push(op)
 	if op.Info().Has(ir.Terminator) {
 		if parent := op.ParentOp(); parent != nil {
@@ -209,6 +215,9 @@ func (rw *Rewriter) revisitUser(op ir.Op) {
 }
 
 func (rw *Rewriter) revisitUsers(v *ir.Value) {
+	if rw.work == nil {
+		return
+	}
 	for use := range v.Uses() {
 		rw.revisitUser(use.User())
 	}
@@ -222,7 +231,7 @@ func (rw *Rewriter) revisitProducers(op ir.Op) {
 
 // revisitProducer queues the op that defines v, which lost a use, if it may now be dead.
 func (rw *Rewriter) revisitProducer(v *ir.Value) {
-	if def := v.Def(); def != nil && v.Unused() {
-		rw.work.push(def)
+	if rw.work != nil && v.Unused() && v.Def() != nil {
+		rw.work.push(v.Def())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -25,38 +26,45 @@ func SymbolDCE() Pass {
 
 // keepReachable erases the module's private symbols that are out of reach. It calls
 // prepare on each op that stays, before following that op's references.
+//
+// It goes through the module once, and turns back only for a symbol that it has passed.
 func keepReachable(ctx context.Context, module *ir.ModuleOp, prepare func(ir.Op) error) error {
-	var queue []ir.Op
-	reached := map[ir.Op]bool{}
-	reach := func(op ir.Op) {
-		if !reached[op] {
-			reached[op], queue = true, append(queue, op)
-		}
+	type state struct {
+		reached bool
+		passed  ir.Op // the symbol, while it has been passed and not reached
 	}
+	var symbols ordered.Map[ir.SymbolRef, state]
+	var kept []ir.Op // that are yet to be prepared
 	follow := func(op ir.Op) {
 		for ref := range ir.SymbolRefs(op) {
-			if symbol := module.Top().Lookup(string(ref)); symbol != nil {
-				reach(symbol)
+			s := symbols.At(ref)
+			if s.passed != nil {
+				kept = append(kept, s.passed)
 			}
-		}
-	}
-	for op := range module.Top().Ops() {
-		if symbol, ok := op.(ir.Symbol); !ok || symbol.IsPublic() || symbol.SymbolName() == "" {
-			reach(op)
+			*s = state{reached: true}
 		}
 	}
 	follow(module)
-	for ; len(queue) > 0; queue = queue[1:] {
-		if err := cmp.Or(ctx.Err(), prepare(queue[0])); err != nil {
-			return err
+	for op := range module.Top().Ops() {
+		if symbol, ok := op.(ir.Symbol); ok && !symbol.IsPublic() && symbol.SymbolName() != "" {
+			if s := symbols.At(ir.SymbolRef(symbol.SymbolName())); !s.reached {
+				s.passed = op
+				continue
+			}
 		}
-		for op := range ir.Walk(queue[0]) {
-			follow(op)
+		kept = append(kept[:0], op)
+		for i := 0; i < len(kept); i++ { //nolint:intrange // the list grows meanwhile
+			if err := cmp.Or(ctx.Err(), prepare(kept[i])); err != nil {
+				return err
+			}
+			for inner := range ir.Walk(kept[i]) {
+				follow(inner)
+			}
 		}
 	}
-	for op := range module.Top().Ops() {
-		if !reached[op] {
-			ir.Erase(op)
+	for _, s := range symbols.All() {
+		if s.passed != nil {
+			ir.Erase(s.passed)
 		}
 	}
 	return nil

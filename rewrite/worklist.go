@@ -54,6 +54,7 @@ func (w *worklist) pop() ir.Op {
 		}
 		if op != nil {
 			*op.Mark() = 0
+			ir.LookAhead(op)
 			return op
 		}
 	}
