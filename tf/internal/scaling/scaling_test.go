@@ -33,19 +33,25 @@ type workload struct {
 	head, step, tail string // the body of @main
 	functions        string
 	prepare          rewrite.Pass // if not nil, gives the program the form that pass takes
+	// annotate, if not nil, puts into the program what pass was given in Go and its name does not say.
+	annotate func(*ir.ModuleOp)
+	deep     bool
 }
 
-func (w workload) each(run func(name string, deep bool)) {
-	run(w.pass.Name()+w.variant+"/wide", false)
-	run(w.pass.Name()+w.variant+"/deep", true)
+func eachWorkload(run func(name string, w workload)) {
+	for _, w := range workloads {
+		run(w.pass.Name()+w.variant+"/wide", w)
+		w.deep = true
+		run(w.pass.Name()+w.variant+"/deep", w)
+	}
 }
 
-func (w workload) module(t testing.TB, steps int, deep bool) *ir.ModuleOp {
+func (w workload) module(t testing.TB, steps int) *ir.ModuleOp {
 	t.Helper()
 	var body, functions strings.Builder
 	for i := 1; i <= steps; i++ {
 		from := 0
-		if deep {
+		if w.deep {
 			from = i - 1
 		}
 		numbered := func(text string) string {
@@ -63,50 +69,55 @@ func (w workload) module(t testing.TB, steps int, deep bool) *ir.ModuleOp {
 }
 
 // ofSize returns the program with about that many ops, islands and terminators included.
-func (w workload) ofSize(t testing.TB, ops int, deep bool) *ir.ModuleOp {
+func (w workload) ofSize(t testing.TB, ops int) *ir.ModuleOp {
 	t.Helper()
 	size := func(steps int) (n int) {
-		for range ir.Walk(w.module(t, steps, deep)) {
+		for range ir.Walk(w.module(t, steps)) {
 			n++
 		}
 		return n
 	}
-	return w.module(t, ops/(size(3)-size(2)), deep)
+	return w.module(t, ops/(size(3)-size(2)))
 }
 
 func TestEachPassHasWorkToDo(t *testing.T) {
-	for _, w := range workloads {
-		w.each(func(name string, deep bool) {
-			t.Run(name, func(t *testing.T) {
-				before := w.module(t, 3, deep)
-				assert.NotEqual(t, ir.Text(before), ir.Text(rewritetest.Run(t, before, w.pass)))
-			})
+	eachWorkload(func(name string, w workload) {
+		t.Run(name, func(t *testing.T) {
+			before := w.module(t, 3)
+			assert.NotEqual(t, ir.Text(before), ir.Text(rewritetest.Run(t, before, w.pass)))
 		})
-	}
+	})
 }
 
-// BenchmarkScaling reports the best time of each pass at both sizes, and their ratio, which
-// is 10 for a linear pass.
-func BenchmarkScaling(b *testing.B) {
+// compare reports the best time at both sizes, and their ratio, which is 10 for linear work.
+// For a number of ops, ready returns what times one run.
+func compare(b *testing.B, ready func(ops int) func() time.Duration) {
+	b.Helper()
+	small, large := ready(*smallOps), ready(*smallOps*growth)
+	runtime.GC()
+	smallTime, largeTime := time.Hour, time.Hour
+	for b.Loop() {
+		smallTime, largeTime = min(smallTime, small()), min(largeTime, large())
+	}
+	b.ReportMetric(0, "ns/op") // which would count the preparations
+	b.ReportMetric(smallTime.Seconds()*1000, "ms/small")
+	b.ReportMetric(largeTime.Seconds()*1000, "ms/large")
+	b.ReportMetric(float64(largeTime)/float64(smallTime), "ratio")
+}
+
+// BenchmarkPass times each pass alone.
+func BenchmarkPass(b *testing.B) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	for _, w := range workloads {
-		w.each(func(name string, deep bool) {
-			b.Run(name, func(b *testing.B) {
-				small, large := w.ofSize(b, *smallOps, deep), w.ofSize(b, *smallOps*growth, deep)
+	eachWorkload(func(name string, w workload) {
+		b.Run(name, func(b *testing.B) {
+			compare(b, func(ops int) func() time.Duration {
+				parsed := w.ofSize(b, ops)
 				runtime.GC()
-				small, large = ir.Clone(small, nil), ir.Clone(large, nil) // or copies would fill the gaps that parsing left
-				smallTime, largeTime := time.Hour, time.Hour
-				for b.Loop() {
-					smallTime = min(smallTime, meanTime(b, w.pass, small, growth))
-					largeTime = min(largeTime, meanTime(b, w.pass, large, 1))
-				}
-				b.ReportMetric(0, "ns/op") // which would count the copying
-				b.ReportMetric(smallTime.Seconds()*1000, "ms/small")
-				b.ReportMetric(largeTime.Seconds()*1000, "ms/large")
-				b.ReportMetric(float64(largeTime)/float64(smallTime), "ratio")
+				module := ir.Clone(parsed, nil) // or copies would fill the gaps that parsing left
+				return func() time.Duration { return meanTime(b, w.pass, module, *smallOps*growth/ops) }
 			})
 		})
-	}
+	})
 }
 
 // meanTime runs pass on n copies of module. Ten small ones fill as much of the heap and of

@@ -8,6 +8,7 @@ import (
 	"github.com/tfir/tfir/mhlo/quantize"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
+	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/legalize"
 	"github.com/tfir/tfir/tf/passes"
 	"github.com/tfir/tfir/tf/passes/device"
@@ -91,6 +92,15 @@ func controlAndResources() []workload {
 		}
 		return nil
 	}
+	listZeros := func(module *ir.ModuleOp) {
+		var values []ir.NamedAttr
+		for op := range ir.Walk(module) {
+			if handle, ok := op.(*tf.VarHandleOp); ok {
+				values = append(values, ir.NamedAttr{Name: handle.SharedName, Value: zeros})
+			}
+		}
+		module.SetExtraAttrs(module.ExtraAttrs().With(passes.VariablesAttr, ir.Dict(values...)))
+	}
 	return []workload{{
 		pass:      passes.FunctionalControlFlowToRegions(),
 		step:      `%x$N = "tf.If"(%p, %x$P) {then_branch = @f$N, else_branch = @f$N, is_stateless = true} : (!b, !f) -> !f`,
@@ -108,7 +118,7 @@ func controlAndResources() []workload {
 		functions: `func.func private @f$N(%v: !v, %x: !f) -> !f {
 			%y = "tf.ReadVariableOp"(%v) : (!v) -> !f "tf.AssignVariableOp"(%v, %x) : (!v, !f) -> () return %y : !f }`,
 	}, {
-		pass: passes.FreezeVariables(allZeros), head: `%h0 = "tf.VarHandleOp"() {shared_name = "w"} : () -> !v`,
+		pass: passes.FreezeVariables(allZeros), annotate: listZeros, head: `%h0 = "tf.VarHandleOp"() {shared_name = "w"} : () -> !v`,
 		step: `%w$N = "tf.VarHandleOp"() {shared_name = "w$N"} : () -> !v
 			%h$N, %x$N = "tf.StatefulPartitionedCall"(%h$P, %w$N) {f = @f$N} : (!v, !v) -> (!v, !f)`,
 		functions: `func.func private @f$N(%h: !v, %w: !v) -> (!v, !f) {
