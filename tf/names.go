@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -34,17 +35,19 @@ func appendNames(names []string, loc ir.Location) []string {
 	return names
 }
 
-// Names hands out distinct names as TensorFlow does. It maps each one that is taken to
-// the number to try after it next.
-type Names map[string]int
+// Names hands out distinct names as TensorFlow does. The zero value has none taken.
+type Names struct {
+	next ordered.Map[string, int] // for each one that is taken, the number to try after it next
+}
 
 // Unique takes and returns name or, if that is taken, the first of name1, name2, ... that is not.
-func (n Names) Unique(name string) string {
+func (n *Names) Unique(name string) string {
 	unique := name
-	for n[unique] > 0 {
-		unique = name + strconv.Itoa(n[name])
-		n[name]++
+	for n.next.Find(unique) != nil {
+		number := n.next.Find(name)
+		unique = name + strconv.Itoa(*number)
+		*number++
 	}
-	n[unique] = 1
+	n.next.Set(unique, 1)
 	return unique
 }

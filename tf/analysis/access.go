@@ -102,11 +102,11 @@ func (a *Analysis) implicitAccesses(op ir.Op, b behaviour) (accesses []Access) {
 		}
 	}
 	for family := range strings.FieldsSeq(b.implicit) {
-		info := resourceInfo{kind: implicit, name: family + " " + string(instance)}
+		name := resourceName{implicit, family, string(instance)}
 		if family == sends || family == receives {
-			info.kind = channel
+			name.kind = channel
 		}
-		accesses = append(accesses, Access{a.sharedResource(info), true})
+		accesses = append(accesses, Access{a.sharedResource(name), true})
 	}
 	return accesses
 }
@@ -126,22 +126,19 @@ func merged(accesses []Access) []Access {
 }
 
 func (a *Analysis) accessesInside(op ir.Op) []Access {
-	accesses, known := a.nested[op]
-	if known {
-		return accesses
+	if known := a.nested.Find(op); known != nil {
+		return *known
 	}
-	deep := false
+	var accesses []Access
 	for _, region := range op.AllRegions() {
 		for _, block := range region.Blocks() {
 			for inner := range block.Ops() {
-				accesses, deep = append(accesses, a.Accesses(inner)...), deep || runsOnce(inner) || tf.HasControlRegions(inner)
+				accesses = append(accesses, a.Accesses(inner)...)
 			}
 		}
 	}
 	accesses = merged(accesses)
-	if deep { // the others are found again at less cost than remembering each island
-		a.nested[op] = accesses
-	}
+	a.nested.Set(op, accesses)
 	return accesses
 }
 
@@ -158,15 +155,15 @@ func (a *Analysis) effectsOfCallee(caller ir.Op, name ir.SymbolRef) calleeEffect
 	if !ok || fn.Body.Entry() == nil {
 		return calleeEffects{accesses: unknownWrite}
 	}
-	if effects, known := a.callees[fn]; known {
-		return effects
+	if known := a.callees.Find(fn); known != nil {
+		return *known
 	}
-	a.callees[fn] = calleeEffects{accesses: unknownWrite} // for a call of itself
+	a.callees.Set(fn, calleeEffects{accesses: unknownWrite}) // for a call of itself
 	effects := calleeEffects{pure: a.onlyAsserts(fn)}
 	effects.accesses = slices.DeleteFunc(slices.Clone(a.accessesInside(fn)), func(access Access) bool {
 		return a.kindOf(access.Resource) == argument || a.IsFresh(access.Resource)
 	})
-	a.callees[fn] = effects
+	a.callees.Set(fn, effects)
 	return effects
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 )
@@ -23,13 +24,15 @@ var onlyUnknown = []Resource{Unknown}
 // a function that returns an argument. All tables count as one resource, as do all
 // tensor arrays.
 func (a *Analysis) Resources(handle *ir.Value) []Resource {
-	if _, seen := a.handles[handle]; !seen && handle.Block() != nil {
+	resources := a.handles.Get(handle)
+	if resources == nil && handle.Block() != nil {
 		a.trace(functionAround(handle.Block().ParentOp()))
+		resources = a.handles.Get(handle)
 	}
-	if resources := a.handles[handle]; len(resources) > 0 {
-		return resources
+	if resources == nil {
+		return onlyUnknown
 	}
-	return onlyUnknown
+	return resources
 }
 
 // MayAlias reports whether two handles of one function can refer to the same resource.
@@ -56,16 +59,15 @@ func isHandle(v *ir.Value) bool { return tf.IsResource(v.Type()) }
 // tracer spreads resources from the handles where they first appear to their copies.
 type tracer struct {
 	*Analysis
-	copies  map[*ir.Value][]*ir.Value
+	copies  ordered.Map[*ir.Value, []*ir.Value]
 	changed []*ir.Value
 }
 
 func (a *Analysis) trace(fn ir.Op) {
-	if fn == nil || a.traced[fn] {
+	if fn == nil || !a.traced.Add(fn) {
 		return
 	}
-	a.traced[fn] = true
-	t := tracer{Analysis: a, copies: map[*ir.Value][]*ir.Value{}}
+	t := tracer{Analysis: a}
 	for op := range ir.Walk(fn) {
 		t.visitArguments(op)
 		for i := range op.NumResults() {
@@ -75,21 +77,21 @@ func (a *Analysis) trace(fn ir.Op) {
 		}
 	}
 	for i := 0; i < len(t.changed); i++ { //nolint:intrange // the list grows meanwhile
-		for _, to := range t.copies[t.changed[i]] {
-			t.add(to, a.handles[t.changed[i]])
+		for _, to := range t.copies.Get(t.changed[i]) {
+			t.add(to, a.handles.Get(t.changed[i]))
 		}
 	}
 }
 
 func (t *tracer) add(handle *ir.Value, resources []Resource) {
-	old := t.handles[handle]
-	if len(old) > 0 {
-		resources = append(slices.Clone(old), resources...)
+	known := t.handles.At(handle)
+	if len(*known) > 0 {
+		resources = append(slices.Clone(*known), resources...)
 		slices.Sort(resources)
 		resources = slices.Compact(resources)
 	}
-	if len(resources) > len(old) {
-		t.handles[handle], t.changed = resources, append(t.changed, handle)
+	if len(resources) > len(*known) {
+		*known, t.changed = resources, append(t.changed, handle)
 	}
 }
 
@@ -99,7 +101,8 @@ func (t *tracer) copy(to *ir.Value, from ...*ir.Value) {
 	}
 	for _, v := range from {
 		if isHandle(v) {
-			t.copies[v] = append(t.copies[v], to)
+			copies := t.copies.At(v)
+			*copies = append(*copies, to)
 		} else {
 			t.add(to, onlyUnknown)
 		}
@@ -109,27 +112,33 @@ func (t *tracer) copy(to *ir.Value, from ...*ir.Value) {
 func (t *tracer) visitArguments(op ir.Op) {
 	for _, region := range op.AllRegions() {
 		for _, block := range region.Blocks() {
-			firstWithID := map[int64]*ir.Value{}
+			byID := map[int64]Resource{}
 			for _, arg := range block.Args() {
 				switch {
 				case !isHandle(arg):
 				case tf.HasControlRegions(op):
 					t.copy(arg, op.ResultAt(arg.Index()))
 				case block == region.Entry() && (op.Info().Has(ir.Isolated) || op.OpName() == "tf_device.replicate"):
-					first := arg
-					if id, ok := uniqueID(op, arg); ok {
-						if firstWithID[id] == nil {
-							firstWithID[id] = arg
-						}
-						first = firstWithID[id]
-					}
-					t.add(arg, []Resource{t.sharedResource(resourceInfo{kind: argument, arg: first})})
+					t.add(arg, []Resource{t.resourceOfArgument(op, arg, byID)})
 				default:
 					t.add(arg, onlyUnknown)
 				}
 			}
 		}
 	}
+}
+
+// resourceOfArgument returns a new resource, unless byID has one for the argument's [UniqueIDAttr].
+func (a *Analysis) resourceOfArgument(op ir.Op, arg *ir.Value, byID map[int64]Resource) Resource {
+	id, hasID := uniqueID(op, arg)
+	if r, seen := byID[id]; hasID && seen {
+		return r
+	}
+	r := a.newResource(resourceInfo{kind: argument, arg: arg})
+	if hasID {
+		byID[id] = r
+	}
+	return r
 }
 
 func uniqueID(op ir.Op, arg *ir.Value) (int64, bool) {
@@ -157,10 +166,10 @@ func (a *Analysis) allocated(op ir.Op) (Resource, bool) {
 	case how == anew || how == byName && stringAttr(op, "shared_name") == tf.AnonymousName:
 		return a.newResource(resourceInfo{kind: fresh}), true
 	case how == byName:
-		name := fmt.Sprintf("%q", []string{stringAttr(op, "container"), stringAttr(op, "shared_name"), stringAttr(op, "device")})
-		return a.sharedResource(resourceInfo{kind: named, name: name}), true
+		place := fmt.Sprintf("%q on %q", stringAttr(op, "container"), stringAttr(op, "device"))
+		return a.sharedResource(resourceName{named, place, stringAttr(op, "shared_name")}), true
 	default:
-		return a.sharedResource(resourceInfo{kind: named, name: string(how)}), true
+		return a.sharedResource(resourceName{kind: named, family: string(how)}), true
 	}
 }
 

@@ -8,7 +8,10 @@
 //	a.Order(block).Predecessors(op) // the ops that it must follow
 package analysis
 
-import "github.com/tfir/tfir/ir"
+import (
+	"github.com/tfir/tfir/internal/ordered"
+	"github.com/tfir/tfir/ir"
+)
 
 // Analysis answers questions about the functions of one module. It studies a function
 // when first asked about it, in time linear in its size, and remembers what it found:
@@ -16,21 +19,14 @@ import "github.com/tfir/tfir/ir"
 // not seen is [Unknown]. It is not safe for concurrent use.
 type Analysis struct {
 	resources []resourceInfo // by Resource
-	shared    map[resourceInfo]Resource
-	handles   map[*ir.Value][]Resource
-	traced    map[ir.Op]bool // the functions whose handles are known
-	nested    map[ir.Op][]Access
-	callees   map[*ir.FuncOp]calleeEffects
+	shared    ordered.Map[resourceName, Resource]
+	handles   ordered.Map[*ir.Value, []Resource]
+	traced    ordered.Set[ir.Op] // the functions whose handles are known
+	nested    ordered.Map[ir.Op, []Access]
+	callees   ordered.Map[*ir.FuncOp, calleeEffects]
 }
 
 // New returns an analysis that has studied nothing yet.
 func New() *Analysis {
-	return &Analysis{
-		resources: []resourceInfo{Unknown: {kind: anything}},
-		shared:    map[resourceInfo]Resource{},
-		handles:   map[*ir.Value][]Resource{},
-		traced:    map[ir.Op]bool{},
-		nested:    map[ir.Op][]Access{},
-		callees:   map[*ir.FuncOp]calleeEffects{},
-	}
+	return &Analysis{resources: []resourceInfo{Unknown: {kind: anything}}}
 }

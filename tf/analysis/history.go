@@ -1,6 +1,10 @@
 package analysis
 
-import "golang.org/x/exp/slices"
+import (
+	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/internal/ordered"
+)
 
 // latest holds the ops, by number, that the next access to one resource may have to follow.
 type latest struct {
@@ -31,7 +35,7 @@ func (l latest) appendWaits(waits []int, writes bool) []int {
 type history struct {
 	analysis *Analysis
 	// A write to Unknown empties state, and leaves the channels.
-	state, channels             map[Resource]latest
+	state, channels             ordered.Map[Resource, latest]
 	unknownWrites, unknownReads int // counted from 1
 
 	groups []*group // the parallel groups that the block is in, outermost first
@@ -39,19 +43,19 @@ type history struct {
 }
 
 func newHistory(a *Analysis) *history {
-	return &history{analysis: a, state: map[Resource]latest{}, channels: map[Resource]latest{}, unknownWrites: 1, unknownReads: 1}
+	return &history{analysis: a, unknownWrites: 1, unknownReads: 1}
 }
 
-func (h *history) tableOf(r Resource) map[Resource]latest {
+func (h *history) tableOf(r Resource) *ordered.Map[Resource, latest] {
 	if h.analysis.kindOf(r) == channel {
-		return h.channels
+		return &h.channels
 	}
-	return h.state
+	return &h.state
 }
 
 // get takes a read from before the last change of branch for a write, as TensorFlow does.
 func (h *history) get(r Resource) latest {
-	l := h.tableOf(r)[r]
+	l := h.tableOf(r).Get(r)
 	if l.epoch != h.epoch {
 		return latest{writes: l.all(), epoch: h.epoch}
 	}
@@ -66,13 +70,7 @@ func (h *history) set(r Resource, l latest) {
 	h.put(r, l)
 }
 
-func (h *history) put(r Resource, l latest) {
-	if len(l.all()) == 0 {
-		delete(h.tableOf(r), r)
-	} else {
-		h.tableOf(r)[r] = l
-	}
-}
+func (h *history) put(r Resource, l latest) { h.tableOf(r).Set(r, l) }
 
 // record notes the accesses of an op, and appends the ops that it follows.
 func (h *history) record(waits []int, op int, accesses []Access) []int {
@@ -110,7 +108,7 @@ func (h *history) followsUnknown(r Resource, writes bool) bool {
 
 func (h *history) waitsOfUnknown(waits []int, writes bool) []int {
 	implied := false
-	for r := range h.state {
+	for r := range h.state.All() {
 		if r != Unknown {
 			waits, implied = h.get(r).appendWaits(waits, writes), implied || h.followsUnknown(r, writes)
 		}
@@ -127,10 +125,10 @@ func (h *history) noteUnknown(writes bool) {
 		return
 	}
 	h.unknownWrites++
-	for r := range h.state {
+	for r := range h.state.All() {
 		h.set(r, latest{})
 	}
-	h.state = map[Resource]latest{} // an emptied map would be as slow to walk as it was
+	h.state = ordered.Map[Resource, latest]{}
 }
 
 func (h *history) note(op int, access Access) {
@@ -146,7 +144,7 @@ func (h *history) note(op int, access Access) {
 
 // lastAccesses appends the ops that imply all the others.
 func (h *history) lastAccesses(waits []int) []int {
-	for _, l := range h.channels {
+	for _, l := range h.channels.All() {
 		waits = append(waits, l.all()...)
 	}
 	return h.waitsOfUnknown(waits, true)

@@ -3,6 +3,7 @@ package analysis
 import (
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf/tfexecutor"
 )
@@ -12,7 +13,7 @@ import (
 // an edge may be implied by others. An Order stays as it is when the block changes.
 type Order struct {
 	ops   []ir.Op // those that access something
-	index map[ir.Op]int
+	index ordered.Map[ir.Op, int]
 	// By index. The lists are in the block's order.
 	predecessors, successors [][]ir.Op
 }
@@ -22,7 +23,7 @@ type Order struct {
 // a graph follows the last access to everything. Islands in different branches of one
 // group of [ParallelAttr] do not wait for each other.
 func (a *Analysis) Order(block *ir.Block) *Order {
-	o, h := &Order{index: map[ir.Op]int{}}, newHistory(a)
+	o, h := &Order{}, newHistory(a)
 	var waits []int
 	for op := range block.Ops() {
 		accesses := a.Accesses(op)
@@ -51,7 +52,7 @@ func (o *Order) add(op ir.Op, waits []int) {
 			predecessors, o.successors[i] = append(predecessors, o.ops[i]), append(o.successors[i], op)
 		}
 	}
-	o.index[op] = len(o.ops)
+	o.index.Set(op, len(o.ops))
 	o.ops, o.predecessors, o.successors = append(o.ops, op), append(o.predecessors, predecessors), append(o.successors, nil)
 }
 
@@ -63,8 +64,8 @@ func (o *Order) Predecessors(op ir.Op) []ir.Op { return o.edges(o.predecessors, 
 func (o *Order) Successors(op ir.Op) []ir.Op { return o.edges(o.successors, op) }
 
 func (o *Order) edges(lists [][]ir.Op, op ir.Op) []ir.Op {
-	if i, ok := o.index[op]; ok {
-		return slices.Clip(lists[i])
+	if i := o.index.Find(op); i != nil {
+		return slices.Clip(lists[*i])
 	}
 	return nil
 }

@@ -23,8 +23,13 @@ const (
 
 type resourceInfo struct {
 	kind resourceKind
-	name string    // of a named or implicit resource, or of a channel
 	arg  *ir.Value // the argument, or the first of those that alias
+}
+
+// resourceName tells a resource from the others that functions share.
+type resourceName struct {
+	kind             resourceKind
+	family, instance string
 }
 
 func (a *Analysis) newResource(info resourceInfo) Resource {
@@ -32,14 +37,13 @@ func (a *Analysis) newResource(info resourceInfo) Resource {
 	return Resource(len(a.resources) - 1)
 }
 
-// sharedResource returns the same resource for the same description.
-func (a *Analysis) sharedResource(info resourceInfo) Resource {
-	r, ok := a.shared[info]
-	if !ok {
-		r = a.newResource(info)
-		a.shared[info] = r
+// sharedResource returns the same resource for the same name.
+func (a *Analysis) sharedResource(name resourceName) Resource {
+	r := a.shared.At(name)
+	if *r == Unknown {
+		*r = a.newResource(resourceInfo{kind: name.kind})
 	}
-	return r
+	return *r
 }
 
 func (a *Analysis) kindOf(r Resource) resourceKind { return a.resources[r].kind }

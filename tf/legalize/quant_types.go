@@ -6,6 +6,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
@@ -28,7 +29,7 @@ func convertQuantTypes(fn *ir.FuncOp) error {
 			uniform = append(uniform, op)
 		}
 	}
-	f := fences{b: builder.New(nil), kept: map[*ir.Value]bool{}}
+	f := fences{b: builder.New(nil), kept: &ordered.Set[*ir.Value]{}}
 	for _, op := range uniform {
 		f.castOperands(op)
 	}
@@ -40,7 +41,7 @@ func convertQuantTypes(fn *ir.FuncOp) error {
 	}
 	for op := range ir.Walk(fn) {
 		for _, v := range definedBy(op) {
-			if isQuantized(v) && !f.kept[v] {
+			if isQuantized(v) && !f.kept.Has(v) {
 				v.SetType(tf.Stored(v.Type()))
 			}
 		}
@@ -89,27 +90,27 @@ func isStorageCast(op ir.Op) bool {
 // fences puts casts around the Uniform ops, and notes the values between the two.
 type fences struct {
 	b    *builder.Builder
-	kept map[*ir.Value]bool
+	kept *ordered.Set[*ir.Value]
 }
 
 func (f fences) castOperands(op ir.Op) {
 	f.b.SetBefore(op)
 	f.b.SetLoc(op.Loc())
 	for i, v := range op.AllOperands() {
-		if !isQuantized(v) || f.kept[v] {
+		if !isQuantized(v) || f.kept.Has(v) {
 			continue
 		}
 		if !isStorageCast(v.Def()) || !allUsers(v, isUniform) {
 			v = f.cast(v, v.Type())
 			op.UseAt(i).Set(v)
 		}
-		f.kept[v] = true
+		f.kept.Add(v)
 	}
 }
 
 func (f fences) castResult(op ir.Op) {
 	result := op.ResultAt(0)
-	f.kept[result] = true
+	f.kept.Add(result)
 	if !isQuantized(result) || !result.Unused() && allUsers(result, isStorageCast) {
 		return
 	}

@@ -30,6 +30,7 @@ func copyAnnotations(from, to ir.Op) {
 
 // at makes b build before op, at its location.
 func at(b *builder.Builder, op ir.Op) {
+	ir.LookAhead(op)
 	b.SetBefore(op)
 	b.SetLoc(op.Loc())
 }

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 )
@@ -23,20 +24,20 @@ type decomposition[F any] struct {
 
 // run covers all that is reached from the public functions which the module does not use itself.
 func (d decomposition[F]) run(ctx context.Context, module *ir.ModuleOp) error {
-	l := libraryOf(module)
+	t := moduleTracer(module, exposed, nil)
 	var roots []ir.Op
 	for fn := range module.Funcs() {
-		if fn.IsPublic() && l.timesNamed(fn) == 0 {
+		if fn.IsPublic() && t.library.timesNamed(fn) == 0 {
 			roots = append(roots, fn)
 		}
 	}
-	p := d.planAll(l, roots)
-	if functions := signaturesOf(p.failed...); len(functions) > 0 {
+	p := d.planAll(t, roots)
+	if functions := signaturesOf(p.failed...); functions.Len() > 0 {
 		// Perhaps a web that fails is several, which only meet in a function.
-		if err := d.separate(l, roots, functions); err != nil {
+		if err := d.separate(t.library, roots, functions); err != nil {
 			return err
 		}
-		p = d.planAll(l, roots)
+		p = d.planAll(moduleTracer(module, exposed, nil), roots)
 	}
 	if err := cmp.Or(p.err, ctx.Err()); err != nil {
 		return err
@@ -45,7 +46,7 @@ func (d decomposition[F]) run(ctx context.Context, module *ir.ModuleOp) error {
 	if err := d.apply(rewrite.NewRewriter(ctx), p.plans); err != nil {
 		return err
 	}
-	for fn := range changed {
+	for fn := range changed.All() {
 		updateSignature(fn)
 	}
 	return nil
@@ -57,15 +58,14 @@ type planning[F any] struct {
 	err          error // the first
 }
 
-func (d decomposition[F]) planAll(l *library, roots []ir.Op) (p planning[F]) {
-	t := moduleTracer(l, exposed)
+func (d decomposition[F]) planAll(t *tracer, roots []ir.Op) (p planning[F]) {
 	var users []ir.Op
 	for op := range reachableOps(roots...) {
 		switch {
 		case !d.removes(op):
 		case !d.makes(op):
 			users = append(users, op)
-		case !t.seen[op.ResultAt(0)]:
+		case !t.seen.Has(op.ResultAt(0)):
 			plan, w, err := d.plan(t, op.ResultAt(0))
 			p.plans, p.webs = append(p.plans, plan), append(p.webs, w)
 			if err != nil {
@@ -74,7 +74,7 @@ func (d decomposition[F]) planAll(l *library, roots []ir.Op) (p planning[F]) {
 		}
 	}
 	for _, op := range users {
-		if p.err == nil && (op.NumOperands() == 0 || !t.seen[op.OperandAt(0)]) {
+		if p.err == nil && (op.NumOperands() == 0 || !t.seen.Has(op.OperandAt(0))) {
 			p.err = ir.Blame(op, errOrigin)
 		}
 	}
@@ -82,9 +82,9 @@ func (d decomposition[F]) planAll(l *library, roots []ir.Op) (p planning[F]) {
 }
 
 // separate gives each invocation of the functions its own copies.
-func (d decomposition[F]) separate(l *library, roots []ir.Op, functions map[*ir.FuncOp]bool) error {
+func (d decomposition[F]) separate(l *library, roots []ir.Op, functions *ordered.Set[*ir.FuncOp]) error {
 	for op := range reachableOps(roots...) {
-		if in, ok := invocationOf(op); ok && slices.ContainsFunc(in.functions, func(fn *ir.FuncOp) bool { return functions[fn] }) {
+		if in, ok := invocationOf(op); ok && slices.ContainsFunc(in.functions, functions.Has) {
 			if err := l.unshare(in, d.suffix); err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@ package passes
 import (
 	"context"
 	"fmt"
-	"maps"
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/ir"
@@ -62,9 +61,8 @@ func FreezeVariables(supply func([]*Variable) error) rewrite.Pass {
 }
 
 func freeze(rw *rewrite.Rewriter, groups []*variableGroup) error {
-	var gone []*web
+	var gone, retyped []*web
 	var handles []ir.Op
-	retyped := map[*ir.FuncOp]bool{}
 	for _, g := range groups {
 		if err := rw.Context().Err(); err != nil {
 			return err
@@ -78,7 +76,7 @@ func freeze(rw *rewrite.Rewriter, groups []*variableGroup) error {
 		if len(g.variables) == 1 {
 			gone = append(gone, g.web)
 		} else {
-			maps.Copy(retyped, signaturesOf(g.web))
+			retyped = append(retyped, g.web)
 			g.passValues(rw)
 		}
 		if err := g.replaceUsers(rw); err != nil {
@@ -91,7 +89,7 @@ func freeze(rw *rewrite.Rewriter, groups []*variableGroup) error {
 			}
 		}
 	}
-	for fn := range retyped {
+	for fn := range signaturesOf(retyped...).All() {
 		updateSignature(fn)
 	}
 	if err := passageOf(gone).remove(rw); err != nil {
@@ -115,6 +113,7 @@ func (g *variableGroup) freezes() bool {
 func (g *variableGroup) checkValues() error {
 	for _, v := range g.variables {
 		for _, op := range v.Handles {
+			ir.LookAhead(op)
 			if t, known := tf.VariableType(op.Resource); known && !ir.Compatible(t, v.Value.Type()) {
 				return ir.Errorf(op, "variable %q is declared as %v, but its value is a %v", v.Name, t, v.Value.Type())
 			}

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 )
@@ -13,26 +14,26 @@ type variableGroup struct {
 
 // findVariables returns the variables of a module in the order of their first handles.
 func findVariables(module *ir.ModuleOp) (variables []*Variable, groups []*variableGroup) {
-	byName, owner := map[[2]string]*Variable{}, map[ir.Op]*Variable{}
-	for op := range ir.Walk(module) {
+	byName, owner := &ordered.Map[[2]string, *Variable]{}, &ordered.Map[ir.Op, *Variable]{}
+	isPublic := func(_ invocation, fn *ir.FuncOp) bool { return fn.IsPublic() }
+	t := moduleTracer(module, isPublic, func(op ir.Op) {
 		handle, ok := op.(*tf.VarHandleOp)
 		if !ok {
-			continue
+			return
 		}
 		key := [2]string{handle.Container, handle.Name()}
-		v := byName[key]
+		v := byName.Get(key)
 		if v == nil {
 			v = &Variable{Container: key[0], Name: key[1]}
-			byName[key], variables = v, append(variables, v)
+			variables = append(variables, v)
+			byName.Set(key, v)
 		}
-		v.Handles, owner[op] = append(v.Handles, handle), v
-	}
-	if len(variables) == 0 {
-		return nil, nil
-	}
+		v.Handles = append(v.Handles, handle)
+		owner.Set(op, v)
+	})
 	// The first handle of a variable leads to all, and each to the first.
 	sameVariable := func(op ir.Op) (handles []*ir.Value) {
-		if v := owner[op]; v != nil {
+		if v := owner.Get(op); v != nil {
 			for _, other := range v.Handles {
 				if handles = append(handles, other.Resource); op != v.Handles[0] {
 					break
@@ -41,7 +42,6 @@ func findVariables(module *ir.ModuleOp) (variables []*Variable, groups []*variab
 		}
 		return handles
 	}
-	t := moduleTracer(libraryOf(module), func(_ invocation, fn *ir.FuncOp) bool { return fn.IsPublic() })
 	initializers := sessionInitializers(module)
 	for _, v := range variables {
 		if w := t.trace(v.Handles[0].Resource, sameVariable); len(w.values) > 0 {
@@ -51,13 +51,11 @@ func findVariables(module *ir.ModuleOp) (variables []*Variable, groups []*variab
 	return variables, groups
 }
 
-func groupOf(w *web, owner map[ir.Op]*Variable, initializers map[ir.Op]bool) *variableGroup {
+func groupOf(w *web, owner *ordered.Map[ir.Op, *Variable], initializers map[ir.Op]bool) *variableGroup {
 	g := &variableGroup{web: w}
 	var written, probed bool
 	for _, origin := range w.origins {
-		if origin.Def() == nil {
-			written = true
-		} else if v := owner[origin.Def()]; v == nil {
+		if v := owner.Get(origin.Def()); v == nil {
 			written = true
 		} else if origin.Def() == v.Handles[0] {
 			g.variables = append(g.variables, v)

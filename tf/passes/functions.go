@@ -7,6 +7,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
@@ -50,43 +51,44 @@ func (in invocation) arguments() []*ir.Value { return in.op.AllOperands()[in.fir
 
 func returnOf(fn *ir.FuncOp) ir.Op { return fn.Body.Entry().Last() }
 
-// library copies the functions of a module, and knows how often each is named.
+// library copies the functions of a module, and knows how often each is named by the ops that it
+// was shown.
 type library struct {
 	module     *ir.ModuleOp
-	references map[ir.SymbolRef]int
-	clashes    map[string]*int
+	references ordered.Map[ir.SymbolRef, *int]
+	clashes    ordered.Map[string, int]
 	copiedOps  int
 }
 
-func libraryOf(module *ir.ModuleOp) *library {
-	l := &library{module: module, references: map[ir.SymbolRef]int{}, clashes: map[string]*int{}}
-	l.count(module)
-	return l
-}
-
-// count notes the references in root, and returns the number of its ops.
-func (l *library) count(root ir.Op) (ops int) {
-	for op := range ir.Walk(root) {
-		ops++
-		for name := range ir.SymbolRefs(op) {
-			l.references[name]++
-		}
+// note counts the references in op's attributes.
+func (l *library) note(op ir.Op) {
+	for name := range ir.SymbolRefs(op) {
+		*l.counter(name)++
 	}
-	return ops
 }
 
-func (l *library) timesNamed(fn *ir.FuncOp) int { return l.references[ir.SymbolRef(fn.Name)] }
+// counter returns where the references to a name are counted.
+func (l *library) counter(name ir.SymbolRef) *int {
+	counter := l.references.At(name)
+	if *counter == nil {
+		*counter = new(int)
+	}
+	return *counter
+}
+
+func (l *library) timesNamed(fn *ir.FuncOp) int { return *l.counter(ir.SymbolRef(fn.Name)) }
 
 // clone adds a private copy of fn, with the suffix on its name, to the end of the module.
 func (l *library) clone(fn *ir.FuncOp, suffix string) (*ir.FuncOp, error) {
 	twin, name := ir.Clone(fn, nil), fn.Name+suffix
-	if l.copiedOps += l.count(twin); l.copiedOps > rewrite.MaxInlinedOps {
+	for op := range ir.Walk(twin) {
+		l.note(op)
+		l.copiedOps++
+	}
+	if l.copiedOps > rewrite.MaxInlinedOps {
 		return nil, fault.Errorf(fault.ErrLimit, "giving each use of a function its own copy would add more than %d ops", rewrite.MaxInlinedOps)
 	}
-	if l.clashes[name] == nil {
-		l.clashes[name] = new(int)
-	}
-	twin.Name, twin.Visibility = outline.FreeSymbol(l.module.Top(), name, l.clashes[name]), "private"
+	twin.Name, twin.Visibility = outline.FreeSymbol(l.module.Top(), name, l.clashes.At(name)), "private"
 	l.module.Top().Append(twin)
 	return twin, nil
 }
@@ -94,8 +96,8 @@ func (l *library) clone(fn *ir.FuncOp, suffix string) (*ir.FuncOp, error) {
 // redirect makes fn the invocation's function k.
 func (l *library) redirect(in invocation, k int, fn *ir.FuncOp) error {
 	old, name := ir.SymbolRef(in.functions[k].Name), ir.SymbolRef(fn.Name)
-	l.references[old]--
-	l.references[name]++
+	*l.counter(old)--
+	*l.counter(name)++
 	in.functions[k] = fn
 	switch op := in.op.(type) {
 	case *tf.IfOp:
@@ -141,15 +143,18 @@ func exposed(in invocation, fn *ir.FuncOp) bool { return fn.IsPublic() && is[ir.
 // the references that an op has after it was yielded.
 func reachableOps(roots ...ir.Op) iter.Seq[ir.Op] {
 	return func(yield func(ir.Op) bool) {
-		queue, seen := slices.Clone(roots), map[ir.Op]bool{}
-		for i := 0; i < len(queue); i++ { // it grows
-			for op := range ir.Walk(queue[i]) {
+		var reached ordered.Set[ir.Op]
+		for _, root := range roots {
+			reached.Add(root)
+		}
+		for outer := range reached.All() {
+			for op := range ir.Walk(outer) {
 				if !yield(op) {
 					return
 				}
 				for name := range ir.SymbolRefs(op) {
-					if fn, ok := ir.Resolve[*ir.FuncOp](op, name); ok && !seen[fn] {
-						seen[fn], queue = true, append(queue, fn)
+					if fn, ok := ir.Resolve[*ir.FuncOp](op, name); ok {
+						reached.Add(fn)
 					}
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
@@ -30,12 +31,12 @@ var _ = rewrite.Register(ResourceOpLifting(), "move the reads and writes of vari
 // loop's condition writes a variable, or if a write could reach a function by two ways.
 func ResourceOpLifting() rewrite.Pass {
 	return rewrite.NewPass("tf-resource-op-lifting", func(ctx context.Context, module *ir.ModuleOp) error {
-		l := &lifter{
-			rw: rewrite.NewRewriter(ctx), library: libraryOf(module), aliases: analysis.New(),
-			tied: visits{}, lifted: visits{}, callees: map[*ir.FuncOp]*liftedCallee{},
-		}
+		l := &lifter{rw: rewrite.NewRewriter(ctx), library: &library{module: module}, aliases: analysis.New()}
 		var clusters []ir.Op
+		l.note(module)
 		for op := range outline.InnermostFirst(module.Body) {
+			l.note(op)
+			l.hasLocals = l.hasLocals || is[*tf.MlirLocalVarOp](op)
 			if is[*tfdevice.ClusterOp](op) {
 				clusters = append(clusters, op)
 			}
@@ -54,32 +55,33 @@ type lifter struct {
 	rw           *rewrite.Rewriter
 	aliases      *analysis.Analysis
 	tied, lifted visits
-	callees      map[*ir.FuncOp]*liftedCallee
+	callees      ordered.Map[*ir.FuncOp, *liftedCallee]
 	depth        int
+	hasLocals    bool // the module has a [tf.MlirLocalVarOp]
 }
 
 // visits holds the functions that a step has begun, and whether it has finished them.
-type visits map[*ir.FuncOp]bool
+type visits = ordered.Map[*ir.FuncOp, bool]
 
 // maxCallDepth keeps the steps that go into callees well within Go's stack.
 const maxCallDepth = 1 << 16
 
 // once runs a step on a function unless it has begun there before.
-func (l *lifter) once(begun visits, fn *ir.FuncOp, step func() error) error {
-	if _, ok := begun[fn]; ok {
+func (l *lifter) once(begun *visits, fn *ir.FuncOp, step func() error) error {
+	if begun.Find(fn) != nil {
 		return nil
 	}
 	if l.depth == maxCallDepth {
 		return ir.Blame(fn, fault.Errorf(fault.ErrLimit, "calls nest more than %d deep", maxCallDepth))
 	}
-	begun[fn] = false
+	begun.Set(fn, false)
 	l.depth++
 	err := l.rw.Context().Err()
 	if err == nil {
 		err = step()
 	}
 	l.depth--
-	begun[fn] = true
+	begun.Set(fn, true)
 	return err
 }
 
@@ -118,7 +120,9 @@ func (l *lifter) liftCluster(cluster ir.Op) error {
 	if err := l.liftWithin(cluster.AllRegions()[0].Entry()); err != nil {
 		return err
 	}
-	eraseUnreadLocals(cluster)
+	if l.hasLocals {
+		eraseUnreadLocals(cluster)
+	}
 	return l.liftRegions(cluster)
 }
 
@@ -217,10 +221,10 @@ func (l *lifter) liftWithin(block *ir.Block) error {
 }
 
 func (l *lifter) liftWithinFunction(fn *ir.FuncOp) error {
-	if finished, begun := l.lifted[fn]; begun && !finished {
+	if finished := l.lifted.Find(fn); finished != nil && !*finished {
 		return fmt.Errorf("@%s is recursive", fn.Name)
 	}
-	return l.once(l.lifted, fn, func() error { return l.liftWithin(fn.Body.Entry()) })
+	return l.once(&l.lifted, fn, func() error { return l.liftWithin(fn.Body.Entry()) })
 }
 
 // forwardWrites replaces each read that follows a write by the value written, and removes

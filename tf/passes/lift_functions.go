@@ -202,14 +202,14 @@ func (l *lifter) liftCall(in invocation) error {
 	if err := l.liftWithinFunction(original); err != nil {
 		return err
 	}
-	callee, known := l.callees[original]
-	if !known {
-		var err error
-		if callee, err = l.liftCallee(original); err != nil {
+	if l.callees.Find(original) == nil {
+		callee, err := l.liftCallee(original)
+		if err != nil {
 			return err
 		}
-		l.callees[original] = callee
+		l.callees.Set(original, callee)
 	}
+	callee := l.callees.Get(original)
 	if callee == nil {
 		return nil
 	}

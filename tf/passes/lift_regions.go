@@ -27,25 +27,21 @@ func (v *capturedVariable) lifts() bool { return !v.opaque && (!v.nested || len(
 func (l *lifter) capturedVariables(op ir.Op) (variables []*capturedVariable) {
 	byID := map[variableID]*capturedVariable{}
 	for _, region := range op.AllRegions() {
-		for _, use := range outline.CapturingUses(region) {
-			if !isResource(use.Value()) {
-				continue
-			}
-			if id := l.idOf(use.Value()); byID[id] == nil {
-				byID[id] = &capturedVariable{handle: use.Value()}
-				variables = append(variables, byID[id])
-			}
-		}
-	}
-	if len(variables) == 0 {
-		return nil
-	}
-	for user := range outline.InnermostFirst(op.AllRegions()...) {
-		for i := range user.NumOperands() {
-			if handle := user.OperandAt(i); isResource(handle) {
-				if v := byID[l.idOf(handle)]; v != nil {
-					v.add(user.UseAt(i), user.ParentOp() != op)
+		for user := range outline.InnermostFirst(region) {
+			for i := range user.NumOperands() {
+				handle := user.OperandAt(i)
+				if !isResource(handle) {
+					continue
 				}
+				id := l.idOf(handle)
+				if byID[id] == nil {
+					byID[id] = &capturedVariable{}
+				}
+				v := byID[id]
+				if v.handle == nil && !region.Contains(handle.Block()) {
+					v.handle, variables = handle, append(variables, v)
+				}
+				v.add(user.UseAt(i), user.ParentOp() != op)
 			}
 		}
 	}

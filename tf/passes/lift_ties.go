@@ -106,7 +106,7 @@ func assigns(region *ir.Region) bool {
 
 func (l *lifter) tieInvocation(in invocation) error {
 	for _, fn := range in.functions {
-		if err := l.once(l.tied, fn, func() error { return l.tieWithin(fn.Body) }); err != nil {
+		if err := l.once(&l.tied, fn, func() error { return l.tieWithin(fn.Body) }); err != nil {
 			return err
 		}
 	}

@@ -114,7 +114,7 @@ func (f *family) fit(makers []ir.Op) error {
 	}
 	f.startsEmpty = !slices.ContainsFunc(makers, func(op ir.Op) bool { return !is[*tf.EmptyTensorListOp](op) })
 	for _, op := range f.ops {
-		if !f.serves(op) {
+		if ir.LookAhead(op); !f.serves(op) {
 			return fmt.Errorf("%s needs more than a buffer of type %v", op.OpName(), f.buffer())
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
@@ -62,11 +63,11 @@ type decomposing struct {
 	*family
 	rw      *rewrite.Rewriter
 	check   IndexCheck
-	lengths map[*ir.Value]*ir.Value // of the lists of sized families
+	lengths ordered.Map[*ir.Value, *ir.Value] // of the lists of sized families
 }
 
 func decomposeLists(rw *rewrite.Rewriter, check IndexCheck, families ...*family) error {
-	d := decomposing{rw: rw, check: check, lengths: map[*ir.Value]*ir.Value{}}
+	d := decomposing{rw: rw, check: check}
 	var sized []*web
 	for _, f := range families {
 		for _, v := range f.values {
@@ -76,21 +77,22 @@ func decomposeLists(rw *rewrite.Rewriter, check IndexCheck, families ...*family)
 			sized = append(sized, f.web)
 		}
 	}
-	if err := passageOf(sized).accompany(rw, ir.Tensor(tensor.I32), d.lengths, d.lengthOf); err != nil {
+	if err := passageOf(sized).accompany(rw, ir.Tensor(tensor.I32), &d.lengths, d.lengthOf); err != nil {
 		return err
 	}
-	before := map[ir.Op]*ir.Value{} // the length of the list that an op takes
+	var before ordered.Map[ir.Op, *ir.Value] // the length of the list that an op takes
 	for _, f := range families {
 		for _, op := range f.ops {
+			ir.LookAhead(op)
 			if list, _ := listOperand(op); f.sized && list != nil {
-				before[op] = d.lengthOf(list)
+				before.Set(op, d.lengthOf(list))
 			}
 		}
 	}
 	for _, d.family = range families {
 		for _, op := range d.ops {
 			at(rw.Builder, op)
-			if err := rw.Replace(op, d.onBuffer(op, before[op])...); err != nil {
+			if err := rw.Replace(op, d.onBuffer(op, before.Get(op))...); err != nil {
 				return err
 			}
 		}
@@ -101,10 +103,10 @@ func decomposeLists(rw *rewrite.Rewriter, check IndexCheck, families ...*family)
 // lengthOf returns the length of a list that already has the type of its buffer.
 func (d *decomposing) lengthOf(list *ir.Value) *ir.Value {
 	var steps []ir.Op // back to a list whose length is known, or to a maker
-	for ; list != nil && d.lengths[list] == nil; list, _ = listOperand(list.Def()) {
+	for ; list != nil && d.lengths.Get(list) == nil; list, _ = listOperand(list.Def()) {
 		steps = append(steps, list.Def())
 	}
-	b, length := d.rw.Builder, d.lengths[list]
+	b, length := d.rw.Builder, d.lengths.Get(list)
 	for _, op := range slices.Backward(steps) {
 		switch at(b, op); {
 		case is[*tf.TensorListPushBackOp](op):
@@ -116,7 +118,7 @@ func (d *decomposing) lengthOf(list *ir.Value) *ir.Value {
 		case length == nil:
 			length = scalar(b, op.ResultAt(0).Type().Dim(0))
 		}
-		d.lengths[op.ResultAt(0)] = length
+		d.lengths.Set(op.ResultAt(0), length)
 	}
 	return length
 }

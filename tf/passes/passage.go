@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
@@ -8,71 +9,55 @@ import (
 
 // passage is where the values of some webs are passed on.
 type passage struct {
-	members map[*ir.Value]bool
-	blocks  []*ir.Block // that have members as arguments
-	ops     []ir.Op     // that pass members on, or yield ones that were passed to them
+	members  ordered.Set[*ir.Value]
+	carriers ordered.Set[ir.Op]
 }
 
 // passageOf is for webs that have no arguments among their origins.
-func passageOf(webs []*web) passage {
-	values := 0
+func passageOf(webs []*web) *passage {
+	p := &passage{}
 	for _, w := range webs {
-		values += len(w.values)
-	}
-	p := passage{members: make(map[*ir.Value]bool, values)}
-	blocks, ops := map[*ir.Block]bool{}, make(map[ir.Op]bool, values)
-	addOp := func(op ir.Op) {
-		if !ops[op] {
-			ops[op], p.ops = true, append(p.ops, op)
-		}
-	}
-	for _, w := range webs {
-		origins := w.origins // which are in the order of the values
-		for _, use := range w.handed {
-			addOp(use.User())
-		}
 		for _, v := range w.values {
-			switch p.members[v] = true; {
-			case len(origins) > 0 && origins[0] == v:
-				origins = origins[1:]
-			case v.Def() != nil:
-				addOp(v.Def())
-			case !blocks[v.Block()]:
-				blocks[v.Block()], p.blocks = true, append(p.blocks, v.Block())
-			}
+			p.members.Add(v)
+		}
+		for _, op := range w.carriers {
+			p.carriers.Add(op)
 		}
 	}
 	return p
 }
 
-func (p passage) has(v *ir.Value) bool { return p.members[v] }
+func (p *passage) has(v *ir.Value) bool { return p.members.Has(v) }
 
 // copiesOne reports whether one of a passage's ops has room for just one value.
 func copiesOne(op ir.Op) bool { return is[*tf.IdentityOp](op) || is[*tf.CastOp](op) }
 
 // remove takes the webs' values out of all that passes them on. Nothing else may use them.
-func (p passage) remove(rw *rewrite.Rewriter) error {
+func (p *passage) remove(rw *rewrite.Rewriter) error {
 	nothing := ir.Placeholder(ir.TensorOf(tf.Resource()))
-	p.members[nothing] = true
-	for _, op := range p.ops {
-		for i := range op.NumOperands() {
-			if p.has(op.OperandAt(i)) {
-				op.UseAt(i).Set(nothing)
-			}
+	p.members.Add(nothing)
+	forget := func(values []*ir.Value) positions {
+		dropped := positionsOf(values, p.has)
+		for i := range dropped {
+			values[i].ReplaceAllUsesWith(nothing)
 		}
+		return dropped
 	}
-	for _, block := range p.blocks {
-		dropArgs(block, positionsOf(block.Args(), p.has))
-	}
-	for _, op := range p.ops {
+	for op := range p.carriers.All() {
+		ir.LookAhead(op)
+		for _, region := range op.AllRegions() {
+			dropArgs(region.Entry(), forget(region.Entry().Args()))
+		}
+		results := forget(op.AllResults())
 		var err error
 		switch dropped := positionsOf(op.AllOperands(), p.has); {
+		case is[*ir.FuncOp](op):
 		case op.Info().Has(ir.Terminator):
 			err = refitYield(rw, op.Block(), dropped)
 		case copiesOne(op), is[*tf.IdentityNOp](op) && len(dropped) == op.NumOperands():
 			err = rw.Erase(op)
 		default:
-			_, err = refit(rw, op, without(op.AllOperands(), dropped), positionsOf(op.AllResults(), p.has))
+			_, err = refit(rw, op, without(op.AllOperands(), dropped), results)
 		}
 		if err != nil {
 			return err
@@ -84,16 +69,20 @@ func (p passage) remove(rw *rewrite.Rewriter) error {
 // accompany passes a value of type t along with each of the webs' values, after all the
 // others, and adds those to companions. It asks companionOf for that of any value.
 // The caller must update the signatures of the webs' functions.
-func (p passage) accompany(rw *rewrite.Rewriter, t *ir.Type, companions map[*ir.Value]*ir.Value, companionOf func(*ir.Value) *ir.Value) error {
-	for _, block := range p.blocks {
-		for _, arg := range block.Args() {
-			if p.has(arg) {
-				companions[arg] = rw.AddArg(block, t)
+func (p *passage) accompany(rw *rewrite.Rewriter, t *ir.Type, companions *ordered.Map[*ir.Value, *ir.Value], companionOf func(*ir.Value) *ir.Value) error {
+	var pending []*ir.Use // each has a member, in the place of its companion
+	for op := range p.carriers.All() {
+		ir.LookAhead(op)
+		for _, region := range op.AllRegions() {
+			for _, arg := range region.Entry().Args() {
+				if p.has(arg) {
+					companions.Set(arg, rw.AddArg(region.Entry(), t))
+				}
 			}
 		}
-	}
-	var pending []*ir.Use // each has a member, in the place of its companion
-	for _, op := range p.ops {
+		if is[*ir.FuncOp](op) {
+			continue
+		}
 		if copiesOne(op) {
 			rw.ReplaceUses(op.ResultAt(0), op.OperandAt(0))
 			if err := rw.Erase(op); err != nil {
@@ -122,7 +111,8 @@ func (p passage) accompany(rw *rewrite.Rewriter, t *ir.Type, companions map[*ir.
 		next := len(results)
 		for i, old := range results {
 			if v := wider.ResultAt(i); p.has(old) {
-				p.members[v], companions[v] = true, wider.ResultAt(next)
+				p.members.Add(v)
+				companions.Set(v, wider.ResultAt(next))
 				next++
 			}
 		}

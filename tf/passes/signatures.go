@@ -70,11 +70,12 @@ func refitYield(rw *rewrite.Rewriter, block *ir.Block, dropped positions, more .
 // updateSignature follows the types of fn's arguments and returned values, of which there
 // may be more than there were.
 func updateSignature(fn *ir.FuncOp) {
+	ir.LookAhead(fn)
 	fn.UpdateType()
 	fit := func(name string, attrs *[]ir.DictAttr, n int) {
 		if slices.ContainsFunc(*attrs, func(d ir.DictAttr) bool { return len(d) > 0 }) {
 			*attrs = append(slices.Clip(*attrs), make([]ir.DictAttr, max(n-len(*attrs), 0))...)
-		} else {
+		} else if fn.Attr(name) != nil {
 			_ = fn.SetAttr(name, nil) // it is optional
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
@@ -67,7 +68,7 @@ func (s *stacks) fit() error {
 }
 
 func decomposeStacks(rw *rewrite.Rewriter, all []*stacks) error {
-	b, sizes := rw.Builder, map[*ir.Value]*ir.Value{}
+	b, sizes := rw.Builder, &ordered.Map[*ir.Value, *ir.Value]{}
 	webs := make([]*web, len(all))
 	for i, s := range all {
 		webs[i] = s.web
@@ -80,20 +81,20 @@ func decomposeStacks(rw *rewrite.Rewriter, all []*stacks) error {
 		for _, stack := range s.origins {
 			at(b, stack.Def())
 			buffer := localVariable(b, s.zeros(b))
-			p.members[buffer], sizes[buffer] = true, localVariable(b, scalar(b, 0))
+			p.members.Add(buffer)
+			sizes.Set(buffer, localVariable(b, scalar(b, 0)))
 			if err := rw.Replace(stack.Def(), buffer); err != nil {
 				return err
 			}
 		}
 	}
-	sizeOf := func(buffer *ir.Value) *ir.Value { return sizes[buffer] }
-	if err := p.accompany(rw, handleTo(ir.Tensor(tensor.I32)), sizes, sizeOf); err != nil {
+	if err := p.accompany(rw, handleTo(ir.Tensor(tensor.I32)), sizes, sizes.Get); err != nil {
 		return err
 	}
 	for _, s := range all {
 		for _, use := range s.users {
 			at(b, use.User())
-			if err := rw.Replace(use.User(), s.onVariables(b, use.User(), sizeOf(use.Value()))...); err != nil {
+			if err := rw.Replace(use.User(), s.onVariables(b, use.User(), sizes.Get(use.Value()))...); err != nil {
 				return err
 			}
 		}

@@ -21,7 +21,7 @@ var _ = rewrite.Register(RegionControlFlowToFunctional(), "outline the regions o
 // calls, with the same arguments, give way to their callees.
 func RegionControlFlowToFunctional() rewrite.Pass {
 	return rewrite.NewPass("tf-region-control-flow-to-functional", func(ctx context.Context, module *ir.ModuleOp) error {
-		o := outliner{rw: rewrite.NewRewriter(ctx), top: module.Top(), names: tf.Names{}}
+		o := outliner{rw: rewrite.NewRewriter(ctx), top: module.Top()}
 		// The last function goes first, so that new ones are numbered as in TensorFlow.
 		for _, fn := range slices.Backward(slices.Collect(module.Funcs())) {
 			for op := range outline.InnermostFirst(fn.Body) {

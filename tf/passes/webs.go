@@ -3,6 +3,7 @@ package passes
 import (
 	"slices"
 
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 )
@@ -12,24 +13,29 @@ import (
 type web struct {
 	values  []*ir.Value
 	origins []*ir.Value // the values that may come from outside the web
-	handed  []*ir.Use   // the uses that only pass a value on
-	users   []*ir.Use   // the other uses
+	users   []*ir.Use   // the uses that do more than pass a value on
+	// carriers are the ops that pass values on, and those that are passed values as results or as
+	// arguments of their regions. signatures are the functions that take or return values. Both may repeat.
+	carriers   []ir.Op
+	signatures []*ir.FuncOp
 }
 
 // tracer finds webs, each only once.
 type tracer struct {
-	seen        map[*ir.Value]bool
-	invocations map[ir.Op]invocation
-	callers     map[*ir.FuncOp]callers
+	library     *library
+	seen        ordered.Set[*ir.Value]
+	invocations ordered.Map[ir.Op, invocation]
+	callers     ordered.Map[*ir.FuncOp, callers]
 }
 
 // callers is the invocations of one function.
 type callers struct {
 	invokers []invoker
-	unseen   int // how many of its users are not among those, or may be outside the module
+	named    *int // how often the module names it
+	open     bool // there may be users outside the module
 }
 
-func (c callers) closed() bool { return len(c.invokers) > 0 && c.unseen == 0 }
+func (c callers) closed() bool { return len(c.invokers) > 0 && !c.open && len(c.invokers) == *c.named }
 
 // invoker is an invocation, and which of its functions is meant.
 type invoker struct {
@@ -38,28 +44,26 @@ type invoker struct {
 }
 
 // localTracer returns a tracer that does not look beyond a function.
-func localTracer() *tracer { return &tracer{seen: map[*ir.Value]bool{}} }
+func localTracer() *tracer { return &tracer{} }
 
 // moduleTracer returns a tracer that goes through the functions of invocations. For each
-// of those, open says whether there may be users outside the module.
-func moduleTracer(l *library, open func(invocation, *ir.FuncOp) bool) *tracer {
-	n := len(l.references)
-	t := &tracer{make(map[*ir.Value]bool, n), make(map[ir.Op]invocation, n), make(map[*ir.FuncOp]callers, n)}
-	for op := range ir.Walk(l.module) {
+// of those, open says whether there may be users outside the module. It shows each op to see,
+// which may be nil.
+func moduleTracer(module *ir.ModuleOp, open func(invocation, *ir.FuncOp) bool, see func(ir.Op)) *tracer {
+	t := &tracer{library: &library{module: module}}
+	for op := range ir.Walk(module) {
+		if t.library.note(op); see != nil {
+			see(op)
+		}
 		in, ok := invocationOf(op)
 		if !ok {
 			continue
 		}
-		t.invocations[op] = in
+		t.invocations.Set(op, in)
 		for k, fn := range in.functions {
-			c, seen := t.callers[fn]
-			if !seen {
-				c.unseen = l.timesNamed(fn)
-			}
-			if c.invokers = append(c.invokers, invoker{in, k}); !open(in, fn) {
-				c.unseen--
-			}
-			t.callers[fn] = c
+			c := t.callers.At(fn)
+			c.named = t.library.counter(ir.SymbolRef(fn.Name))
+			c.invokers, c.open = append(c.invokers, invoker{in, k}), c.open || open(in, fn)
 		}
 	}
 	return t
@@ -71,30 +75,53 @@ func (t *tracer) trace(handle *ir.Value, related func(ir.Op) []*ir.Value) *web {
 	w := &web{}
 	add := func(values ...*ir.Value) {
 		for _, v := range values {
-			if !t.seen[v] {
-				t.seen[v], w.values = true, append(w.values, v)
+			if t.seen.Add(v) {
+				w.values = append(w.values, v)
 			}
 		}
 	}
 	add(handle)
+	var uses []*ir.Use
 	for i := 0; i < len(w.values); i++ { //nolint:intrange // it grows
 		v := w.values[i]
 		sources, all := t.sources(v)
-		if add(sources...); !all {
+		if add(sources...); all {
+			w.carriers = append(w.carriers, ownerOf(v))
+		} else {
 			w.origins = append(w.origins, v)
 			add(related(v.Def())...)
 		}
-		for use := range v.Uses() {
+		w.noteSignature(ownerOf(v))
+		// The latest use comes first, and it is quicker to go through a program forwards.
+		uses = slices.AppendSeq(uses[:0], v.Uses())
+		for _, use := range slices.Backward(uses) {
 			receivers, all := t.receivers(use)
 			if add(receivers...); all {
-				w.handed = append(w.handed, use)
+				w.carriers = append(w.carriers, use.User())
 			} else {
 				w.users = append(w.users, use)
 				add(related(use.User())...)
 			}
+			if ret, ok := use.User().(*ir.ReturnOp); ok {
+				w.noteSignature(ret.ParentOp())
+			}
 		}
 	}
 	return w
+}
+
+func (w *web) noteSignature(op ir.Op) {
+	if fn, ok := op.(*ir.FuncOp); ok {
+		w.signatures = append(w.signatures, fn)
+	}
+}
+
+// ownerOf returns the op that has v as a result, or as an argument of a region.
+func ownerOf(v *ir.Value) ir.Op {
+	if op := v.Def(); op != nil {
+		return op
+	}
+	return v.Block().ParentOp()
 }
 
 // isCopy reports whether each of op's results is its operand, under a compatible type.
@@ -110,21 +137,18 @@ func isCopy(op ir.Op) bool {
 
 // sources returns the values that v may be, and whether it can be nothing else.
 func (t *tracer) sources(v *ir.Value) (sources []*ir.Value, all bool) {
-	op, i := v.Def(), v.Index()
-	if op == nil {
-		op = v.Block().ParentOp()
-	}
+	op, i := ownerOf(v), v.Index()
 	if fn, ok := op.(*ir.FuncOp); ok {
-		c := t.callers[fn]
+		c := t.callers.Get(fn)
 		for _, in := range c.invokers {
 			sources = append(sources, in.op.OperandAt(in.first+i))
 		}
 		return sources, c.closed()
 	}
-	switch in, invokes := t.invocations[op]; {
-	case invokes && in.loops():
+	switch in := t.invocations.Find(op); {
+	case in != nil && in.loops():
 		sources = []*ir.Value{op.OperandAt(i), returnOf(in.functions[1]).OperandAt(i)}
-	case invokes:
+	case in != nil:
 		for _, fn := range in.functions {
 			sources = append(sources, returnOf(fn).OperandAt(i))
 		}
@@ -141,8 +165,8 @@ func (t *tracer) sources(v *ir.Value) (sources []*ir.Value, all bool) {
 // receivers returns the values that a use passes into, and whether it does nothing else.
 func (t *tracer) receivers(use *ir.Use) (receivers []*ir.Value, all bool) {
 	op, i := use.User(), use.Index()
-	switch in, invokes := t.invocations[op]; {
-	case invokes && i >= in.first:
+	switch in := t.invocations.Find(op); {
+	case in != nil && i >= in.first:
 		for _, fn := range in.functions {
 			receivers = append(receivers, fn.Args()[i-in.first])
 		}
@@ -157,7 +181,7 @@ func (t *tracer) receivers(use *ir.Use) (receivers []*ir.Value, all bool) {
 		receivers = tf.Carrier{Op: op.ParentOp(), Index: i}.Values()
 	case is[*ir.ReturnOp](op):
 		fn, _ := op.ParentOp().(*ir.FuncOp)
-		c := t.callers[fn]
+		c := t.callers.Get(fn)
 		for _, in := range c.invokers {
 			if in.givesResults(in.k) {
 				receivers = append(receivers, in.op.ResultAt(i))
@@ -169,23 +193,11 @@ func (t *tracer) receivers(use *ir.Use) (receivers []*ir.Value, all bool) {
 }
 
 // signaturesOf returns the functions that take or return values of the webs.
-func signaturesOf(webs ...*web) map[*ir.FuncOp]bool {
-	functions := map[*ir.FuncOp]bool{}
-	note := func(op ir.Op) {
-		if fn, ok := op.(*ir.FuncOp); ok {
-			functions[fn] = true
-		}
-	}
+func signaturesOf(webs ...*web) *ordered.Set[*ir.FuncOp] {
+	functions := &ordered.Set[*ir.FuncOp]{}
 	for _, w := range webs {
-		for _, v := range w.values {
-			if v.Def() == nil {
-				note(v.Block().ParentOp())
-			}
-		}
-		for _, use := range slices.Concat(w.handed, w.users) {
-			if is[*ir.ReturnOp](use.User()) {
-				note(use.User().ParentOp())
-			}
+		for _, fn := range w.signatures {
+			functions.Add(fn)
 		}
 	}
 	return functions

@@ -21,7 +21,7 @@ func Enclose[T ir.Op](b *builder.Builder, ops []ir.Op, wrap func(body *ir.Region
 	}
 	var escaping []*ir.Value
 	var outside [][]*ir.Use
-	for _, op := range ops {
+	for op := range body.Entry().Ops() {
 		for _, v := range op.AllResults() {
 			if uses := usesOutside(v, body); len(uses) > 0 {
 				escaping, outside = append(escaping, v), append(outside, uses)

@@ -73,6 +73,7 @@ func formLaunches(s *schedule) error {
 	for _, ops := range groups {
 		device := placementOf(ops[0])
 		for _, op := range ops {
+			ir.LookAhead(op)
 			annotate(op, deviceAttr, nil)
 		}
 		b.SetAfter(ops[len(ops)-1])
@@ -83,8 +84,8 @@ func formLaunches(s *schedule) error {
 }
 
 // launch moves ops into a launch at b's insertion point.
-func launch(b *builder.Builder, device string, ops []ir.Op) {
-	tfdevice.Enclose(b, ops, func(body *ir.Region) *tfdevice.LaunchOp {
+func launch(b *builder.Builder, device string, ops []ir.Op) *tfdevice.LaunchOp {
+	return tfdevice.Enclose(b, ops, func(body *ir.Region) *tfdevice.LaunchOp {
 		return &tfdevice.LaunchOp{Scope: tfdevice.Scope{Body: body}, Device: device}
 	})
 }
@@ -109,12 +110,15 @@ type grouping struct {
 // make a cycle or carry the group past an effect that the op follows, in a new one.
 func groupByDevice(s *schedule) {
 	remaining, latest := map[string]int{}, map[string]*draft{}
-	for _, op := range s.ops {
-		remaining[placementOf(op)]++
+	devices := make([]string, 0, len(s.ops))
+	for op := range s.block.Ops() {
+		device := placementOf(op)
+		devices = append(devices, device)
+		remaining[device]++
 	}
 	g, draftOf := grouping{leadsTo: make([][]*draft, len(s.ops))}, make([]*draft, len(s.ops))
-	for i, op := range s.ops {
-		device, predecessors := placementOf(op), s.predecessors(i)
+	for i, device := range devices {
+		predecessors := s.predecessors(i)
 		if device == "" {
 			g.leadsTo[i] = g.openBehind(predecessors)
 			continue

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
@@ -115,42 +116,50 @@ func compileFirst(block *ir.Block) error {
 func splitsBatches(op ir.Op) bool { return op.Attr(splitsAttr) != nil }
 
 func overtake(compile *tfdevice.LaunchOp, before []ir.Op) error {
-	b, block, end := builder.New(nil), compile.Block(), compile.NextOp()
+	b := builder.New(nil)
+	var delayed []*ir.Value
 	for _, op := range before {
 		if splitsBatches(op) {
-			block.Insert(compile, op)
+			compile.Block().Insert(compile, op)
 			break
 		}
 		if early, ok := op.(*tfdevice.LaunchOp); ok && holds(early.Body.Entry(), splitsBatches) {
-			delaySplits(b, early, compile)
+			delayed = append(delayed, delaySplits(b, early, compile)...)
 		}
 	}
-	for op := block.First(); op != end; op = op.NextOp() {
-		if slices.ContainsFunc(ir.Inputs(op), func(v *ir.Value) bool { return isDefinedAfter(v, op) }) {
-			return ir.Errorf(op, "the op uses a value that is no longer computed before it once the compile comes first")
+	for _, v := range ir.Inputs(compile) {
+		b.Fail(checkAvailable(v, compile))
+	}
+	for _, v := range delayed {
+		for use := range v.Uses() {
+			b.Fail(checkAvailable(v, use.User()))
 		}
 	}
 	return b.Err()
 }
 
-func isDefinedAfter(v *ir.Value, op ir.Op) bool {
-	return v.Def() != nil && v.Block() == op.Block() && ir.IsBefore(op, v.Def())
+// checkAvailable refuses a value that is now computed after a user, or after the op around that.
+func checkAvailable(v *ir.Value, user ir.Op) error {
+	for user != nil && user.Block() != v.Block() {
+		user = user.ParentOp()
+	}
+	if user != nil && v.Def() != nil && ir.IsBefore(user, v.Def()) {
+		return ir.Errorf(user, "the op uses a value that is no longer computed before it once the compile comes first")
+	}
+	return nil
 }
 
 // delaySplits moves each op of early that splits batches, with its users, to a launch of its
-// own right behind compile.
-func delaySplits(b *builder.Builder, early, compile *tfdevice.LaunchOp) {
+// own right behind compile. It returns the results of those.
+func delaySplits(b *builder.Builder, early, compile *tfdevice.LaunchOp) (delayed []*ir.Value) {
 	var kept []ir.Op
 	var parts [][]ir.Op
-	body, partOf := early.Body.Entry(), map[ir.Op]int{}
+	body, partOf := early.Body.Entry(), ordered.Map[ir.Op, int]{}
 	for op := body.First(); op != body.Last(); op = op.NextOp() {
 		part := len(parts) // of those that it depends on, the first ends up last
 		for _, v := range ir.Inputs(op) {
-			if v.Def() == nil {
-				continue
-			}
-			if p, delayed := partOf[v.Def()]; delayed {
-				part = min(part, p)
+			if p := partOf.Find(v.Def()); p != nil {
+				part = min(part, *p)
 			}
 		}
 		if part == len(parts) {
@@ -160,14 +169,16 @@ func delaySplits(b *builder.Builder, early, compile *tfdevice.LaunchOp) {
 			}
 			parts = append(parts, nil)
 		}
-		partOf[op], parts[part] = part, append(parts[part], op)
+		partOf.Set(op, part)
+		parts[part] = append(parts[part], op)
 	}
 	b.SetLoc(early.Loc())
 	for _, ops := range parts {
 		b.SetAfter(compile)
-		launch(b, early.Device, ops)
+		delayed = append(delayed, launch(b, early.Device, ops).Results...)
 	}
 	b.SetBefore(early)
 	launch(b, early.Device, kept)
 	early.Dissolve()
+	return delayed
 }

@@ -4,6 +4,8 @@ import (
 	"container/heap"
 	"slices"
 
+	"github.com/tfir/tfir/internal/intlist"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf/analysis"
 )
@@ -20,53 +22,53 @@ type schedule struct {
 }
 
 func newSchedule(a *analysis.Analysis, block *ir.Block) *schedule {
-	ops := slices.Collect(block.Ops())
-	s := &schedule{block: block, ops: ops, needs: make([][]int, len(ops)), follows: make([][]int, len(ops))}
-	order, position := a.Order(block), make(map[ir.Op]int, len(ops))
-	for i, op := range ops {
-		position[op] = i
+	n := block.NumOps()
+	s := &schedule{block: block, ops: make([]ir.Op, 0, n), needs: make([][]int, n), follows: make([][]int, n)}
+	order := a.Order(block)
+	var position ordered.Map[ir.Op, int]
+	for op := range block.Ops() {
+		i := len(s.ops)
 		for _, v := range ir.Inputs(op) {
-			if def := v.Def(); def != nil && def.Block() == block {
-				s.needs[i] = append(s.needs[i], position[def])
+			if def := position.Find(v.Def()); def != nil {
+				s.needs[i] = append(s.needs[i], *def)
 			}
 		}
 		for _, earlier := range order.Predecessors(op) {
-			s.follows[i] = append(s.follows[i], position[earlier])
+			s.follows[i] = append(s.follows[i], position.Get(earlier))
 		}
+		position.Set(op, i)
+		s.ops = append(s.ops, op)
 	}
 	return s
 }
 
 func (s *schedule) predecessors(i int) []int { return append(slices.Clip(s.needs[i]), s.follows[i]...) }
 
-// gather brings the ops of each group together where its last one is, and returns them.
-// Of the ops in between, those that depend on the group move below it. It fails, and changes
-// nothing, if the group depends on one of those in turn.
+// gather returns the ops of each group, and makes room for them where its last one is: of the
+// ops in between, those that depend on the group move below that. The caller moves the group there.
+// It fails, and changes nothing, if the group depends on one of those in turn.
 func (s *schedule) gather() ([][]ir.Op, error) {
 	// A group is one node, which has the position of its last op.
-	node, members := make([]int, len(s.ops)), make([][]ir.Op, len(s.ops))
-	for i := range s.ops {
-		node[i], members[i] = i, s.ops[i:i+1]
-	}
+	node, sizes := intlist.Span(0, len(s.ops)), slices.Repeat([]int{1}, len(s.ops))
 	gathered := make([][]ir.Op, len(s.groups))
 	for g, group := range s.groups {
 		last := group[len(group)-1]
 		for _, i := range group {
-			node[i], members[i], gathered[g] = last, nil, append(gathered[g], s.ops[i])
+			node[i], sizes[i] = last, 0
 		}
-		members[last] = gathered[g]
+		gathered[g], sizes[last] = intlist.Pick(s.ops, group), len(group)
 	}
 	sorted, waits := s.sort(node)
 	for i := range s.ops {
 		for _, p := range s.predecessors(i) {
-			if waits[node[p]] > 0 && node[p] != node[i] && len(members[node[i]]) > 1 {
+			if waits[node[p]] > 0 && node[p] != node[i] && sizes[node[i]] > 1 {
 				return nil, ir.Errorf(s.ops[p], "the op must run after one op of a cluster and before another, %s, so the cluster cannot be one op", s.ops[i].OpName())
 			}
 		}
 	}
 	for _, n := range sorted {
-		for _, op := range members[n] {
-			s.block.Append(op)
+		if sizes[n] > 0 {
+			s.block.Append(s.ops[n])
 		}
 	}
 	return gathered, nil

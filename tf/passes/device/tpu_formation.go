@@ -6,6 +6,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
@@ -26,16 +27,19 @@ var _ = rewrite.Register(TPUClusterFormation(), "group the ops of each TPU compu
 func TPUClusterFormation() rewrite.Pass {
 	return rewrite.NewPass("tf-tpu-cluster-formation", func(ctx context.Context, module *ir.ModuleOp) error {
 		var borders []ir.Op
+		var metadata []*tf.TPUReplicateMetadataOp
 		for op := range ir.Walk(module) {
-			switch op.(type) {
+			switch op := op.(type) {
+			case *tf.TPUReplicateMetadataOp:
+				metadata = append(metadata, op)
 			case *tf.ConstOp:
 				op.SetExtraAttrs(nil)
 			case *tf.TPUReplicatedInputOp, *tf.TPUReplicatedOutputOp:
 				borders = append(borders, op)
 			}
 		}
-		var blocks []markedBlock
-		if err := findMarkedBlocks(module, &blocks); err != nil {
+		blocks, err := takeMetadata(metadata)
+		if err != nil {
 			return err
 		}
 		a := analysis.New()
@@ -61,49 +65,49 @@ type markedBlock struct {
 	schedule *schedule
 }
 
-// findMarkedBlocks appends the outermost blocks inside parent that have metadata.
-func findMarkedBlocks(parent ir.Op, found *[]markedBlock) error {
-	for _, region := range parent.AllRegions() {
-		for _, block := range region.Blocks() {
-			metadata, err := takeMetadata(block)
-			if len(metadata) > 0 {
-				*found = append(*found, markedBlock{block: block, metadata: metadata})
-			}
-			for op := block.First(); op != nil && len(metadata) == 0 && err == nil; op = op.NextOp() {
-				err = findMarkedBlocks(op, found)
-			}
-			if err != nil {
-				return err
+// takeMetadata returns the outermost blocks that hold any of the ops.
+func takeMetadata(ops []*tf.TPUReplicateMetadataOp) (blocks []markedBlock, err error) {
+	var byBlock ordered.Map[*ir.Block, []*tf.TPUReplicateMetadataOp]
+	for _, op := range ops {
+		byBlock.Set(op.Block(), append(byBlock.Get(op.Block()), op))
+	}
+	for block, ops := range byBlock.All() {
+		around := block.ParentOp()
+		for around != nil && byBlock.Get(around.Block()) == nil {
+			around = around.ParentOp()
+		}
+		if around != nil {
+			continue
+		}
+		marked := markedBlock{block: block, metadata: map[string]*tf.TPUReplicateMetadataOp{}}
+		for _, op := range ops {
+			if err := marked.take(op); err != nil {
+				return nil, err
 			}
 		}
+		blocks = append(blocks, marked)
 	}
+	return blocks, nil
+}
+
+func (m markedBlock) take(op *tf.TPUReplicateMetadataOp) error {
+	name := text(op, clusterAttr)
+	switch {
+	case name == "":
+		return ir.Errorf(op, "the string attribute %s must name the cluster", clusterAttr)
+	case m.metadata[name] != nil:
+		return ir.Errorf(op, "the cluster %q already has its metadata", name)
+	case op.NumReplicas < 1 || op.NumReplicas > tfdevice.MaxReplicas:
+		return ir.Errorf(op, "num_replicas is %d, want from 1 to %d", op.NumReplicas, tfdevice.MaxReplicas)
+	}
+	m.metadata[name] = op
+	ir.Erase(op)
 	return nil
 }
 
-func takeMetadata(block *ir.Block) (map[string]*tf.TPUReplicateMetadataOp, error) {
-	byCluster := map[string]*tf.TPUReplicateMetadataOp{}
-	for op := range block.Ops() {
-		metadata, ok := op.(*tf.TPUReplicateMetadataOp)
-		if !ok {
-			continue
-		}
-		switch name := text(op, clusterAttr); {
-		case name == "":
-			return nil, ir.Errorf(op, "the string attribute %s must name the cluster", clusterAttr)
-		case byCluster[name] != nil:
-			return nil, ir.Errorf(op, "the cluster %q already has its metadata", name)
-		case metadata.NumReplicas < 1 || metadata.NumReplicas > tfdevice.MaxReplicas:
-			return nil, ir.Errorf(op, "num_replicas is %d, want from 1 to %d", metadata.NumReplicas, tfdevice.MaxReplicas)
-		default:
-			byCluster[name] = metadata
-			ir.Erase(op)
-		}
-	}
-	return byCluster, nil
-}
-
 func (m markedBlock) formClusters() error {
-	if err := m.group(); err != nil {
+	metadata, err := m.group()
+	if err != nil {
 		return err
 	}
 	groups, err := m.schedule.gather()
@@ -113,51 +117,51 @@ func (m markedBlock) formClusters() error {
 	b := builder.New(nil)
 	clusters := make([]*tfdevice.ClusterOp, len(groups))
 	for i, ops := range groups {
-		metadata, last := m.metadata[text(ops[0], clusterAttr)], ops[len(ops)-1]
-		for _, op := range ops {
-			unmark(op)
-		}
+		last := ops[len(ops)-1]
 		b.SetAfter(last)
 		b.SetLoc(last.Loc())
 		clusters[i] = tfdevice.Enclose(b, ops, func(body *ir.Region) *tfdevice.ClusterOp {
 			return &tfdevice.ClusterOp{Scope: tfdevice.Scope{Body: body}}
 		})
-		attrs := ir.Dict(append(metadata.InherentAttrs(), metadata.ExtraAttrs()...)...)
+		attrs := ir.Dict(append(metadata[i].InherentAttrs(), metadata[i].ExtraAttrs()...)...)
 		clusters[i].SetExtraAttrs(attrs.With("num_replicas", nil).With("name", nil))
 	}
 	for i := 0; i < len(clusters) && b.Err() == nil; i++ {
 		b.SetLoc(clusters[i].Loc())
-		b.Fail(replicate(b, clusters[i], m.metadata[text(clusters[i], clusterAttr)]))
+		b.Fail(replicate(b, clusters[i], metadata[i]))
 	}
 	return b.Err()
 }
 
-// group makes a group of each cluster's ops. Those of a cluster without metadata stay as they are.
-func (m markedBlock) group() error {
+// group makes a group of each cluster's ops, which it unmarks, and returns the metadata of each
+// group. The ops of a cluster without metadata stay as they are.
+func (m markedBlock) group() (metadata []*tf.TPUReplicateMetadataOp, err error) {
 	s, groupOf, target := m.schedule, map[string]int{}, ""
 	for i, op := range s.ops {
+		ir.LookAhead(op)
 		name, kind := text(op, clusterAttr), text(op, compilesForAttr)
 		switch marked := op.Attr(clusterAttr) != nil; {
 		case marked && name == "":
-			return ir.Errorf(op, "the string attribute %s must name the cluster", clusterAttr)
+			return nil, ir.Errorf(op, "the string attribute %s must name the cluster", clusterAttr)
 		case marked && op.Attr(compilesForAttr) == nil, !marked && kind == "TPU":
-			return ir.Errorf(op, "the op must have both %s and %s, or neither", clusterAttr, compilesForAttr)
+			return nil, ir.Errorf(op, "the op must have both %s and %s, or neither", clusterAttr, compilesForAttr)
 		case !slices.Contains([]string{"", "CPU", "GPU", "TPU"}, kind):
-			return ir.Errorf(op, "%s is %q, want CPU, GPU or TPU", compilesForAttr, kind)
+			return nil, ir.Errorf(op, "%s is %q, want CPU, GPU or TPU", compilesForAttr, kind)
 		case kind == "":
 			continue
 		case target != "" && kind != target:
-			return ir.Errorf(op, "the op is compiled for %s, and another in its block for %s", kind, target)
+			return nil, ir.Errorf(op, "the op is compiled for %s, and another in its block for %s", kind, target)
 		}
 		if target = kind; kind != "TPU" || m.metadata[name] == nil || op.Info().Has(ir.Terminator) {
 			continue
 		}
 		if _, begun := groupOf[name]; !begun {
-			groupOf[name], s.groups = len(s.groups), append(s.groups, nil)
+			groupOf[name], s.groups, metadata = len(s.groups), append(s.groups, nil), append(metadata, m.metadata[name])
 		}
 		s.groups[groupOf[name]] = append(s.groups[groupOf[name]], i)
+		unmark(op)
 	}
-	return nil
+	return metadata, nil
 }
 
 // unmark removes from op and its contents what their cluster now says. The core that an op

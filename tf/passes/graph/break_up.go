@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
@@ -19,7 +20,7 @@ var _ = rewrite.Register(BreakUpIslands(), "give each op an island, with the con
 // waits for all its ops. Empty islands get a NoOp, or an identity if they yield values.
 func BreakUpIslands() rewrite.Pass {
 	return onFunctionGraphs("tf-executor-break-up-islands", func(graphs []*tfexecutor.GraphOp) error {
-		a, orders := analysis.New(), map[*tfexecutor.IslandOp]*analysis.Order{}
+		a, orders := analysis.New(), &ordered.Map[*tfexecutor.IslandOp, *analysis.Order]{}
 		for _, graph := range graphs {
 			for island := range islands(graph) {
 				if !needsSplitting(island) {
@@ -28,7 +29,7 @@ func BreakUpIslands() rewrite.Pass {
 				if _, err := forwardedControls(island); err != nil {
 					return err
 				}
-				orders[island] = a.Order(island.Body.Entry())
+				orders.Set(island, a.Order(island.Body.Entry()))
 			}
 		}
 		for _, graph := range graphs {
@@ -59,18 +60,18 @@ type breaker struct {
 	*builder.Builder
 	// owed holds the controls that each node is still to wait for, last first. They are
 	// added at the end, since adding one costs as much as adding all.
-	owed map[ir.Op][]*ir.Value
+	owed *ordered.Map[ir.Op, []*ir.Value]
 }
 
 // breakUpGraph goes backwards, so that an island's users are single ops by its turn.
-func breakUpGraph(graph *tfexecutor.GraphOp, orders map[*tfexecutor.IslandOp]*analysis.Order) error {
-	k := breaker{builder.New(nil), map[ir.Op][]*ir.Value{}}
+func breakUpGraph(graph *tfexecutor.GraphOp, orders *ordered.Map[*tfexecutor.IslandOp, *analysis.Order]) error {
+	k := breaker{builder.New(nil), &ordered.Map[ir.Op, []*ir.Value]{}}
 	for _, island := range slices.Backward(slices.Collect(islands(graph))) {
 		if !settle(k.Builder, island) {
-			k.breakUp(island, orders[island])
+			k.breakUp(island, orders.Get(island))
 		}
 	}
-	for node, controls := range k.owed {
+	for node, controls := range k.owed.All() {
 		slices.Reverse(controls)
 		k.addUnless(node.(tfexecutor.Node), controls, (*ir.Value).Def)
 	}
@@ -91,15 +92,11 @@ func breakUpGraph(graph *tfexecutor.GraphOp, orders map[*tfexecutor.IslandOp]*an
 
 // addUnless adds to node each control whose source is not that of an operand already.
 func (k breaker) addUnless(node tfexecutor.Node, controls []*ir.Value, source func(*ir.Value) ir.Op) {
-	awaited := map[ir.Op]bool{}
+	var awaited ordered.Set[ir.Op]
 	for i := range node.NumOperands() {
-		awaited[source(node.OperandAt(i))] = true
+		awaited.Add(source(node.OperandAt(i)))
 	}
-	controls = slices.DeleteFunc(controls, func(control *ir.Value) bool {
-		seen := awaited[control.Def()]
-		awaited[control.Def()] = true
-		return seen
-	})
+	controls = slices.DeleteFunc(controls, func(control *ir.Value) bool { return !awaited.Add(control.Def()) })
 	k.Fail(addControls(node, controls...))
 }
 
@@ -142,8 +139,8 @@ func (k breaker) breakUp(island *tfexecutor.IslandOp, order *analysis.Order) {
 	island.Done.ReplaceAllUsesWith(exit)
 	for _, output := range island.Outputs {
 		for use := range output.Uses() {
-			node := nodeAround(use.User(), island.Block())
-			k.owed[node] = append(k.owed[node], exit)
+			owed := k.owed.At(nodeAround(use.User(), island.Block()))
+			*owed = append(*owed, exit)
 		}
 	}
 	island.Bypass()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf/tfexecutor"
@@ -131,12 +132,12 @@ func (g *grouping) nearest(i int32, neighbours [][]int32) int32 {
 func (g *grouping) merge(b *builder.Builder, leader int32) {
 	place, body, done := g.nodes[leader], ir.NewBlock(), ir.Placeholder(tfexecutor.Control)
 	var controls, outputs, yielded []*ir.Value
-	awaited := map[*ir.Value]bool{done: true}
+	var awaited ordered.Set[*ir.Value]
 	for member := g.first[leader]; member != none; member = g.next[member] {
 		island := g.nodes[member].(*tfexecutor.IslandOp)
 		for _, control := range island.Controls {
-			if !awaited[control] {
-				awaited[control], controls = true, append(controls, control)
+			if control != done && awaited.Add(control) {
+				controls = append(controls, control)
 			}
 		}
 		for i, output := range island.Outputs {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
@@ -87,8 +88,9 @@ func (c chainer) chain(body loopBody) {
 		begun := c.identity(start, arg).Done
 		var ends []*ir.Value
 		for _, island := range body.chains[i] {
+			ir.LookAhead(island)
 			c.Fail(addControls(island, begun))
-			if fetched[island.Done] {
+			if fetched.Has(island.Done) {
 				ends = append(ends, island.Done)
 			}
 		}
@@ -117,18 +119,24 @@ func (c chainer) identity(before ir.Op, x *ir.Value, controls ...*ir.Value) *tfe
 
 // dropFetchedControls returns the controls that the fetch waited for, directly or through
 // NoOps, and removes the NoOps that nothing else waits for.
-func (c chainer) dropFetchedControls(fetch *tfexecutor.FetchOp) map[*ir.Value]bool {
-	fetched := map[*ir.Value]bool{}
+func (c chainer) dropFetchedControls(fetch *tfexecutor.FetchOp) *ordered.Set[*ir.Value] {
+	fetched := &ordered.Set[*ir.Value]{}
 	for _, control := range tfexecutor.Controls(fetch) {
-		fetched[control] = true
+		fetched.Add(control)
 	}
 	c.Fail(tfexecutor.SetControls(fetch))
-	for _, island := range slices.Backward(slices.Collect(islands(fetch.ParentOp().(*tfexecutor.GraphOp)))) {
-		if _, gathers := island.Wrapped().(*tf.NoOp); !gathers || !fetched[island.Done] {
+	var gathering []*tfexecutor.IslandOp
+	for island := range islands(fetch.ParentOp().(*tfexecutor.GraphOp)) {
+		if _, ok := island.Wrapped().(*tf.NoOp); ok {
+			gathering = append(gathering, island)
+		}
+	}
+	for _, island := range slices.Backward(gathering) {
+		if !fetched.Has(island.Done) {
 			continue
 		}
 		for _, control := range island.Controls {
-			fetched[control] = true
+			fetched.Add(control)
 		}
 		if island.Done.Unused() {
 			ir.Erase(island)

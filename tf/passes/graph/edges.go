@@ -15,7 +15,8 @@ type edges struct {
 // edgesOf shows each op to see, with the number of its node, before it looks at the op's
 // contents. So see may change those.
 func edgesOf(graph *tfexecutor.GraphOp, see func(node int32, op ir.Op)) *edges {
-	block, e := graph.Body.Entry(), &edges{}
+	block := graph.Body.Entry()
+	e := &edges{make([]ir.Op, 0, block.NumOps()), make([][]int32, 0, block.NumOps())}
 	for node := range block.Ops() {
 		number := int32(len(e.nodes))
 		var inputs []int32

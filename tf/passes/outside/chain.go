@@ -40,7 +40,7 @@ func chainTransfers(module *ir.ModuleOp) error {
 		}
 	}
 	leading := leadingToTransfers(candidates)
-	names, previous := make(tf.Names, len(candidates)), map[*ir.Region]string{}
+	names, previous := &tf.Names{}, map[*ir.Region]string{}
 	for _, op := range candidates {
 		if !isExportedTransfer(op) && !leading[op] {
 			continue
@@ -48,6 +48,7 @@ func chainTransfers(module *ir.ModuleOp) error {
 		if !isExportedTransfer(op) && !carriesToken(op) {
 			return ir.Errorf(op, "it leads to a host transfer, but TensorFlow cannot pass a token through it")
 		}
+		ir.LookAhead(op)
 		completeKey(op)
 		name, region := names.Unique(tf.NodeName(op)), op.Block().Region()
 		setExtra(op, tf.TokenInputsAttr, ir.ListAttr{ir.StringAttr(cmp.Or(previous[region], firstToken))})

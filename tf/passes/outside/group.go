@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/passes/internal/outline"
@@ -19,7 +20,7 @@ type mover struct {
 	// hostEnd is the op of the host half that groups go before.
 	hostEnd ir.Op
 	// received has what the host already has of values from the device.
-	received map[*ir.Value]*ir.Value
+	received ordered.Map[*ir.Value, *ir.Value]
 
 	// group holds the ops that have left the block and not reached the host.
 	group *ir.Region
@@ -31,7 +32,7 @@ type mover struct {
 
 // moveMarked moves the marked ops of block to just before hostEnd.
 func (x *extractor) moveMarked(block *ir.Block, hostEnd ir.Op) {
-	m := mover{extractor: x, block: block, hostEnd: hostEnd, received: map[*ir.Value]*ir.Value{}, group: ir.NewRegion(ir.NewBlock())}
+	m := mover{extractor: x, block: block, hostEnd: hostEnd, group: ir.NewRegion(ir.NewBlock())}
 	for op := range block.Ops() {
 		marked := isMarked(op)
 		if m.group.Entry().First() != nil && !m.staysOpen(op, marked) {
@@ -144,7 +145,8 @@ func (m *mover) receive(trip roundTrip, uses []*ir.Use) {
 	copies := make(map[*ir.Value]*ir.Value, len(trip.inputs))
 	for i, v := range m.recvAtHost(trip.sendKey, trip.inputs) {
 		input := trip.inputs[i]
-		copies[input], m.received[input] = v, cmp.Or(m.received[input], v)
+		copies[input] = v
+		m.received.Set(input, cmp.Or(m.received.Get(input), v))
 	}
 	for _, use := range uses {
 		if v := copies[use.Value()]; v != nil {
@@ -164,7 +166,7 @@ func (m *mover) inputs(ops []ir.Op, dynamic bool) (inputs []*ir.Value, uses []*i
 			if m.inGroup(v) || v.Block() == m.hostEnd.Block() || v.Block() == m.host.Entry() {
 				continue
 			}
-			if earlier := m.received[v]; earlier != nil && reuses && use.User() == op && !isDynamic(v) {
+			if earlier := m.received.Get(v); earlier != nil && reuses && use.User() == op && !isDynamic(v) {
 				use.Set(earlier)
 				continue
 			}

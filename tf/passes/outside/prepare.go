@@ -2,8 +2,7 @@ package outside
 
 import (
 	"context"
-
-	"golang.org/x/exp/slices"
+	"slices"
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/internal/sharding"
@@ -68,18 +67,13 @@ func shardArguments(b *builder.Builder, fn *ir.FuncOp) {
 	}
 }
 
-// exportHostComputes goes from the last op to the first, as TensorFlow numbers the shape
-// functions in that order.
 func exportHostComputes(b *builder.Builder, module *ir.ModuleOp) {
-	var ops []*tf.XlaHostComputeMlirOp
+	var shaped []shapedTransfer
 	for op := range ir.Walk(module) {
-		if op, ok := op.(*tf.XlaHostComputeMlirOp); ok && !op.ManualSharding {
-			ops = append(ops, op)
+		op, ok := op.(*tf.XlaHostComputeMlirOp)
+		if !ok || op.ManualSharding {
+			continue
 		}
-	}
-	slices.Reverse(ops)
-	clashes := 0
-	for _, op := range ops {
 		exported := &tf.XlaHostComputeOp{Inputs: op.Inputs}
 		if op.HostModule != "" {
 			graph, err := shapeGraph(op)
@@ -87,9 +81,7 @@ func exportHostComputes(b *builder.Builder, module *ir.ModuleOp) {
 				b.Fail(ir.Errorf(op, "the shape function: %w", err))
 				return
 			}
-			graph.Name = outline.FreeSymbol(module.Top(), shapeFunctionName, &clashes)
-			exported.ShapeGraph = ir.SymbolRef(graph.Name)
-			module.Top().Insert(graph, topOf(op, module).NextOp())
+			shaped = append(shaped, shapedTransfer{exported, graph})
 		}
 		for _, v := range op.Outputs {
 			exported.Shapes = append(exported.Shapes, shapeOf(v.Type()))
@@ -106,6 +98,23 @@ func exportHostComputes(b *builder.Builder, module *ir.ModuleOp) {
 			v.ReplaceAllUsesWith(exported.Outputs[i])
 		}
 		ir.Erase(op)
+	}
+	addShapeGraphs(module, shaped)
+}
+
+// shapedTransfer is a transfer, and the function that tells the shapes of its results.
+type shapedTransfer struct {
+	op    *tf.XlaHostComputeOp
+	graph *ir.FuncOp
+}
+
+// addShapeGraphs goes from the last to the first, as TensorFlow numbers them in that order.
+func addShapeGraphs(module *ir.ModuleOp, transfers []shapedTransfer) {
+	clashes := 0
+	for _, t := range slices.Backward(transfers) {
+		t.graph.Name = outline.FreeSymbol(module.Top(), shapeFunctionName, &clashes)
+		t.op.ShapeGraph = ir.SymbolRef(t.graph.Name)
+		module.Top().Insert(t.graph, topOf(t.op, module).NextOp())
 	}
 }
 
