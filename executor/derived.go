@@ -65,12 +65,14 @@ type product struct {
 	block *pages.Block
 }
 
-// precompute takes the last step, which launches a kernel on one constant and what is made from it, out of the run.
+// precompute takes the last step out of the run, if its inputs are at hand. It launches a
+// kernel on one constant and what is made from that.
 func (p *planner) precompute() {
-	if p.refusal != nil { // the constant may be missing
+	l := p.steps[len(p.steps)-1].action.(*launch)
+	// After a refusal the constant may be missing.
+	if p.refusal != nil || slices.ContainsFunc(l.buffers[1:], func(n int) bool { return p.slots[n].home != inConstant }) {
 		return
 	}
-	l := p.steps[len(p.steps)-1].action.(*launch)
 	p.steps = p.steps[:len(p.steps)-1]
 	made := &p.slots[l.buffers[0]]
 	r := &recipe{launch: l, key: derivation{how: l.meaning}, size: made.size}

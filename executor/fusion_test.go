@@ -77,6 +77,9 @@ var layers = []layer{
 	{"group means", []int{2, 300, 10, 4}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		return mhlo.Subtract(b, x, mhlo.BroadcastLike(b, mhlo.ReduceMax(b, x, 1, 3), x, 0, 2))
 	}, []string{"reduce", "reduce", "subtract"}},
+	{"a constant for each group", []int{48, 24, 3}, func(b *builder.Builder, x *ir.Value) *ir.Value {
+		return mhlo.Concatenate(b, 0, x, mhlo.Exp(b, mhlo.BroadcastLike(b, weights(b, 24), x, 1)))
+	}, []string{"broadcast_in_dim", "concatenate", "concatenate"}},
 	{"pixel shuffle", []int{1, 20, 30, 12}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		x = mhlo.Reshape(b, mhlo.Convolution(b, x, weights(b, 1, 1, 12, 9), nil, nil), 20, 30, 3, 3)
 		return mhlo.Transpose(b, x, 0, 2, 1, 3)

@@ -130,9 +130,7 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 			packing.permutes = input.Size * input.Len
 		}
 		p.addLaunch(step{action: packing, op: k.Main, writes: []int{packed}, bytes: 2 * int64(size)})
-		if p.slots[source].home == inConstant {
-			p.precompute()
-		}
+		p.precompute()
 		if l.buffers = append(l.buffers, packed); c.pack.Replaces {
 			l.buffers[c.pack.Input] = packed
 		}
