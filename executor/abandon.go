@@ -82,7 +82,7 @@ func (e *evaluation) evalAside(env *ir.Env, in []*tensor.Tensor, elements int64,
 	start, copied := time.Now(), int64(0)
 	for i, o := range e.in {
 		if p.slots[o.slot].home != inConstant {
-			in[i], copied = cloneUntil(ctx, in[i]), copied+in[i].Size()
+			in[i], copied = kernel.CloneUntil(ctx, in[i]), copied+in[i].Size()
 		}
 	}
 	quick := max(quickEnough, copiesPerEval*time.Since(start))
@@ -99,18 +99,4 @@ func (e *evaluation) evalAside(env *ir.Env, in []*tensor.Tensor, elements int64,
 		}
 		return out, err
 	})
-}
-
-// cloneUntil returns a copy of t, which is unfinished if ctx has ended.
-func cloneUntil(ctx context.Context, t *tensor.Tensor) *tensor.Tensor {
-	if !t.DType().IsPlain() {
-		return kernel.CloneDeep(t)
-	}
-	const piece = 256 << 10
-	twin := tensor.Zeros(t.DType(), t.Shape()...)
-	for to, from := twin.Bytes(), t.Bytes(); len(from) > 0 && ctx.Err() == nil; {
-		n := copy(to, from[:min(piece, len(from))])
-		to, from = to[n:], from[n:]
-	}
-	return twin
 }

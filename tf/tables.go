@@ -203,18 +203,18 @@ func (*LookupTableExportV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.
 
 func (*TableUpdate) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) {
-		return nil, t.Import(env.Context(), env, in[1], in[2])
+		return nil, t.Import(env, in[1], in[2])
 	})
 }
 
 func (*LookupTableInsertV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) {
-		return nil, t.Insert(env.Context(), env, in[1], in[2])
+		return nil, t.Insert(env, in[1], in[2])
 	})
 }
 
 func (*LookupTableRemoveV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return nil, t.Remove(env.Context(), in[1]) })
+	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return nil, t.Remove(env, in[1]) })
 }
 
 func (op *InitializeTableFromTextFileV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
@@ -224,7 +224,7 @@ func (op *InitializeTableFromTextFileV2Op) Eval(env *ir.Env, in []*tensor.Tensor
 	}
 	format := resource.TextFormat{Key: op.KeyIndex, Value: op.ValueIndex, Delimiter: op.Delimiter, Lines: op.VocabSize, Offset: op.Offset}
 	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) {
-		if err := t.ImportText(env.Context(), env, text, format); err != nil {
+		if err := t.ImportText(env, text, format); err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		return nil, nil

@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/tfir/tfir/tensor"
+import (
+	"context"
+
+	"github.com/tfir/tfir/tensor"
+)
 
 // HasMembers reports whether t is a tuple. A scalar of that dtype is no tuple but an opaque
 // value, such as a list, that owns what it holds and never changes it.
@@ -19,4 +23,18 @@ func CloneDeep(t *tensor.Tensor) *tensor.Tensor {
 		}
 	}
 	return t
+}
+
+// CloneUntil is [CloneDeep], but the copy is unfinished if ctx has ended.
+func CloneUntil(ctx context.Context, t *tensor.Tensor) *tensor.Tensor {
+	if !t.DType().IsPlain() {
+		return CloneDeep(t)
+	}
+	const piece = 256 << 10
+	twin := tensor.Zeros(t.DType(), t.Shape()...)
+	for to, from := twin.Bytes(), t.Bytes(); len(from) > 0 && ctx.Err() == nil; {
+		n := copy(to, from[:min(piece, len(from))])
+		to, from = to[n:], from[n:]
+	}
+	return twin
 }

@@ -1,7 +1,6 @@
 package resource
 
 import (
-	"context"
 	"slices"
 
 	"github.com/tfir/tfir/tensor"
@@ -29,33 +28,21 @@ func (e *entries) rowSize() int64 {
 
 func (e *entries) size() int64 { return int64(e.room())*e.rowSize() + e.text }
 
-// inBatches calls do for ranges of n rows, until ctx ends.
-func inBatches(ctx context.Context, n int, do func(first, end int)) error {
-	const batch = 1 << 13 // about a millisecond's work
-	for first := 0; first < n; first += batch {
-		if first > 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		do(first, min(first+batch, n))
-	}
-	return nil
-}
-
-func (e *entries) insert(ctx context.Context, m rows.Memory, keys, values *tensor.Tensor) error {
+func (e *entries) insert(env Env, keys, values *tensor.Tensor) error {
 	n := keys.Len() / e.keys.width
-	if err := m.Reserve(textOf(keys) + textOf(values)); err != nil {
+	if err := env.Reserve(textOf(keys) + textOf(values)); err != nil {
 		return err
 	}
-	if err := e.makeRoom(m, e.index.len()+n); err != nil {
+	if err := e.makeRoom(env, e.index.len()+n); err != nil {
 		return err
 	}
-	return inBatches(ctx, n, func(first, end int) {
+	return inBatches(env, n, e.keys.width+e.values.width, func(first, end int) {
 		e.put(ownText(matrix{keys, e.keys.width}.cut(first, end)), ownText(matrix{values, e.values.width}.cut(first, end)))
 	})
 }
 
-func (e *entries) remove(ctx context.Context, keys *tensor.Tensor) error {
-	return inBatches(ctx, keys.Len()/e.keys.width, func(first, end int) {
+func (e *entries) remove(env Env, keys *tensor.Tensor) error {
+	return inBatches(env, keys.Len()/e.keys.width, e.keys.width, func(first, end int) {
 		e.free = append(e.free, e.index.remove(matrix{keys, e.keys.width}.cut(first, end))...)
 	})
 }

@@ -5,7 +5,6 @@ package resource
 import (
 	"strings"
 
-	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/rows"
 	"github.com/tfir/tfir/tf/internal/text"
@@ -24,12 +23,17 @@ func (m matrix) take(places []int64, dims ...int) *tensor.Tensor {
 	return out
 }
 
-// cut returns the elements of the rows from first up to end, which may be shared.
+// cut returns the elements of the rows from first up to end, shared with m.
 func (m matrix) cut(first, end int) *tensor.Tensor {
 	if (end-first)*m.width == m.Len() {
 		return m.Tensor
 	}
-	return kernel.Slice(rows.Reshape(m.Tensor, m.Len()), []int{first * m.width}, nil, []int{(end - first) * m.width})
+	if m.DType() == tensor.String {
+		return tensor.Vector(tensor.Data[string](m.Tensor)[first*m.width : end*m.width]...)
+	}
+	size := m.width * m.DType().Size()
+	part, _ := tensor.FromBytes(m.DType(), m.Bytes()[first*size:end*size], (end-first)*m.width) // it fits
+	return part
 }
 
 // put overwrites the rows at the given places with those of src, in order. It returns

@@ -53,11 +53,11 @@ func TestAMutableTableIsAMap(t *testing.T) {
 	for step := range int32(500) {
 		a, b := random.Int32N(40), random.Int32N(40)
 		if random.IntN(3) == 0 {
-			require.NoError(t, table.Remove(t.Context(), ints(a, b)))
+			require.NoError(t, table.Remove(env, ints(a, b)))
 			delete(want, a)
 			delete(want, b)
 		} else {
-			require.NoError(t, table.Insert(t.Context(), env, ints(a, b), ints(step, -step)))
+			require.NoError(t, table.Insert(env, ints(a, b), ints(step, -step)))
 			want[a], want[b] = step, -step
 		}
 		keys, values := table.Export()
@@ -77,11 +77,11 @@ func TestATableThatIsFilledOnce(t *testing.T) {
 	require.ErrorContains(t, err, "not initialized")
 
 	format := resource.TextFormat{Key: -1, Value: -2, Delimiter: ",", Lines: 2, Offset: 5}
-	require.ErrorContains(t, table.ImportText(t.Context(), env, "a,b", format), "it has 1 lines, want 2")
-	require.NoError(t, table.ImportText(t.Context(), env, "a,b\r\nc\nd\n", format))
-	require.NoError(t, table.Import(t.Context(), env, ints(6, 5), tensor.Vector("c", "a,b")))
-	require.ErrorContains(t, table.Import(t.Context(), env, ints(6, 5), tensor.Vector("c", "a")), "already initialized")
-	require.ErrorContains(t, table.Insert(t.Context(), env, ints(1), tensor.Vector("x")), "not a mutable one")
+	require.ErrorContains(t, table.ImportText(env, "a,b", format), "it has 1 lines, want 2")
+	require.NoError(t, table.ImportText(env, "a,b\r\nc\nd\n", format))
+	require.NoError(t, table.Import(env, ints(6, 5), tensor.Vector("c", "a,b")))
+	require.ErrorContains(t, table.Import(env, ints(6, 5), tensor.Vector("c", "a")), "already initialized")
+	require.ErrorContains(t, table.Insert(env, ints(1), tensor.Vector("x")), "not a mutable one")
 
 	found, err := table.Find(env, ints(7, 5, 0), tensor.Vector("x", "y", "z"))
 	require.NoError(t, err)
@@ -93,12 +93,12 @@ func TestATableThatIsFilledOnce(t *testing.T) {
 func TestKeysThatAreVectors(t *testing.T) {
 	table, err := resource.NewTable(nil, resource.Layout{Key: tensor.I32, KeyShape: tensor.Shape{2}, Value: tensor.I32, Mutable: true}, ints(0, 0))
 	require.NoError(t, err)
-	require.NoError(t, table.Import(t.Context(), env, tensor.Of([]int32{0, 0, 1, 17, 0, 1}, 3, 2), ints(4, 5, 6)))
+	require.NoError(t, table.Import(env, tensor.Of([]int32{0, 0, 1, 17, 0, 1}, 3, 2), ints(4, 5, 6)))
 	found, err := table.Find(env, tensor.Of([]int32{0, 1, 17, 1, 1, 17}, 3, 2), tensor.Scalar[int32](-1))
 	require.NoError(t, err)
 	assert.Equal(t, []int{6, -1, 5}, found.Ints())
 	assert.Equal(t, 2, table.Size())
-	assert.ErrorContains(t, table.Remove(t.Context(), ints(0, 0)), "empty key")
+	assert.ErrorContains(t, table.Remove(env, ints(0, 0)), "empty key")
 }
 
 func TestAValueIsOverwrittenOnlyAfterItsLeases(t *testing.T) {
@@ -136,7 +136,7 @@ func TestOverwritingAddsNothingToAnAccount(t *testing.T) {
 	require.NoError(t, v.Assign(env, kernel.Threads{}, tensor.Vector("", ""), true))
 	sizeWith := func(text string) int64 {
 		require.NoError(t, v.Scatter(env, resource.Scatter{}, ints(1, 1), tensor.Vector("lost", text)))
-		require.NoError(t, table.Insert(t.Context(), env, ints(7), tensor.Vector(text)))
+		require.NoError(t, table.Insert(env, ints(7), tensor.Vector(text)))
 		return account.Size()
 	}
 	sizeWith("")
@@ -145,20 +145,31 @@ func TestOverwritingAddsNothingToAnAccount(t *testing.T) {
 	assert.Equal(t, least, sizeWith(""))
 }
 
-func TestAContextEndsALongChangeOfATable(t *testing.T) {
+func TestAContextEndsALongChange(t *testing.T) {
 	const n = 100_000
 	keys := tensor.FromInts(tensor.I32, intlist.Span(0, n), n)
-	ended, cancel := context.WithCancel(t.Context())
+	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
+	ended := ir.NewEnv(ctx)
 	table, err := resource.NewTable(nil, resource.Layout{Key: tensor.I32, Value: tensor.I32, Mutable: true})
 	require.NoError(t, err)
-	require.ErrorIs(t, table.Import(ended, env, keys, keys), context.Canceled)
+	require.ErrorIs(t, table.Import(ended, keys, keys), context.Canceled)
 	assert.Zero(t, table.Size())
-	require.ErrorIs(t, table.Insert(ended, env, keys, keys), context.Canceled)
+	require.ErrorIs(t, table.Insert(ended, keys, keys), context.Canceled)
 	assert.Less(t, table.Size(), n)
-	require.NoError(t, table.Insert(t.Context(), env, keys, keys))
+	require.NoError(t, table.Insert(env, keys, keys))
 	_, values := table.Export()
 	assert.True(t, keys.Identical(values))
 	require.ErrorIs(t, table.Remove(ended, keys), context.Canceled)
 	assert.Positive(t, table.Size())
+
+	v := &resource.Variable{}
+	require.ErrorIs(t, v.Assign(ended, kernel.Threads{}, keys, true), context.Canceled)
+	assert.False(t, v.Initialized())
+	require.NoError(t, v.Assign(env, kernel.Threads{}, keys, true))
+	require.ErrorIs(t, v.Scatter(ended, resource.Scatter{}, keys, keys), context.Canceled)
+	require.NoError(t, v.Scatter(env, resource.Scatter{Combine: new(kernel.Subtract)}, keys, keys))
+	zeros, err := v.Read()
+	require.NoError(t, err)
+	assert.True(t, tensor.Zeros(tensor.I32, n).Identical(zeros))
 }

@@ -1,7 +1,6 @@
 package resource
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -126,9 +125,9 @@ func (t *Table) Find(m rows.Memory, keys, defaults *tensor.Tensor) (*tensor.Tens
 
 var errImmutable = errors.New("the table is not a mutable one")
 
-// Insert gives the keys new values. Of equal keys, the last counts. If ctx ends,
-// only the first keys may have theirs.
-func (t *Table) Insert(ctx context.Context, m rows.Memory, keys, values *tensor.Tensor) error {
+// Insert gives the keys new values. Of equal keys, the last counts. If the context
+// ends, only the first keys may have theirs.
+func (t *Table) Insert(env Env, keys, values *tensor.Tensor) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	batch, err := t.batchOf(keys)
@@ -141,13 +140,13 @@ func (t *Table) Insert(ctx context.Context, m rows.Memory, keys, values *tensor.
 		return fmt.Errorf("the values are %v%v, want %v%v", values.DType(), values.Shape(), t.Value, want)
 	}
 	before := t.size()
-	err = t.insert(ctx, m, keys, values)
+	err = t.insert(env, keys, values)
 	t.account.Add(t.size() - before)
 	return err
 }
 
-// Remove drops the entries of those keys that have one, until ctx ends.
-func (t *Table) Remove(ctx context.Context, keys *tensor.Tensor) error {
+// Remove drops the entries of those keys that have one, until the context ends.
+func (t *Table) Remove(env Env, keys *tensor.Tensor) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if _, err := t.batchOf(keys); err != nil {
@@ -156,12 +155,12 @@ func (t *Table) Remove(ctx context.Context, keys *tensor.Tensor) error {
 	if !t.Mutable {
 		return errImmutable
 	}
-	return t.remove(ctx, keys)
+	return t.remove(env, keys)
 }
 
 // Import replaces all entries. A table that is not mutable takes only one value for a
 // key and, once it is filled, only the same entries again.
-func (t *Table) Import(ctx context.Context, m rows.Memory, keys, values *tensor.Tensor) error {
+func (t *Table) Import(env Env, keys, values *tensor.Tensor) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	fresh := t.newEntries()
@@ -175,7 +174,7 @@ func (t *Table) Import(ctx context.Context, m rows.Memory, keys, values *tensor.
 		keys = matrix{keys, fresh.keys.width}.take(kept, len(kept), fresh.keys.width)
 		values = matrix{values, fresh.values.width}.take(kept, len(kept), fresh.values.width)
 	}
-	if err := fresh.insert(ctx, m, keys, values); err != nil {
+	if err := fresh.insert(env, keys, values); err != nil {
 		return err
 	}
 	switch {

@@ -1,14 +1,12 @@
 package resource
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/tfir/tfir/tensor"
-	"github.com/tfir/tfir/tf/internal/rows"
 )
 
 // The parts of a line that are not fields, as TensorFlow numbers them.
@@ -29,12 +27,12 @@ type TextFormat struct {
 }
 
 // ImportText is [Table.Import] of the [TextFormat.Entries] of a vocabulary file.
-func (t *Table) ImportText(ctx context.Context, m rows.Memory, text string, format TextFormat) error {
+func (t *Table) ImportText(env Env, text string, format TextFormat) error {
 	keys, values, err := format.Entries(text, t.Key, t.Value)
 	if err != nil {
 		return err
 	}
-	return t.Import(ctx, m, keys, values)
+	return t.Import(env, keys, values)
 }
 
 // Entries returns a key and a value for each line of a vocabulary file. As in TensorFlow,

@@ -71,28 +71,32 @@ func (v *Variable) Shape() (tensor.Shape, error) {
 }
 
 // Assign replaces the value by one of the same dtype and, if sameShape, shape.
-func (v *Variable) Assign(m rows.Memory, threads kernel.Threads, value *tensor.Tensor, sameShape bool) error {
+func (v *Variable) Assign(env Env, threads kernel.Threads, value *tensor.Tensor, sameShape bool) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if old := v.value.Tensor; old != nil && (old.DType() != value.DType() || sameShape && !old.Shape().Equal(value.Shape())) {
 		return fmt.Errorf("variable %q is %v%v, and cannot be given %v%v", v.Name, old.DType(), old.Shape(), value.DType(), value.Shape())
 	}
-	return v.store(m, threads, value)
+	return v.store(env, threads, value)
 }
 
 // store makes a copy of t the value, in memory that nobody reads.
-func (v *Variable) store(m rows.Memory, threads kernel.Threads, t *tensor.Tensor) error {
+func (v *Variable) store(env Env, threads kernel.Threads, t *tensor.Tensor) error {
 	switch {
 	case v.value.canHold(t):
 	case v.spare.canHold(t):
 		v.value, v.spare = v.spare, v.value
 	default:
 		size := t.Size()
-		if err := m.Reserve(size - v.spare.size); err != nil {
+		if err := env.Reserve(size - v.spare.size); err != nil {
 			return fmt.Errorf("variable %q: %w", v.Name, err)
 		}
+		twin := kernel.CloneUntil(env.Context(), ownText(t))
+		if err := env.Context().Err(); err != nil {
+			return err
+		}
 		v.Account.Add(size - v.spare.size)
-		v.value, v.spare = buffer{Tensor: kernel.CloneDeep(ownText(t)), size: size}, v.value
+		v.value, v.spare = buffer{Tensor: twin, size: size}, v.value
 		return nil
 	}
 	threads.Copy(v.value.Bytes(), t.Bytes())
@@ -132,8 +136,8 @@ type Scatter struct {
 }
 
 // Scatter applies the updates in order, at a cost that goes by their size and not the
-// variable's. After an error the variable is unchanged.
-func (v *Variable) Scatter(m rows.Memory, s Scatter, indices, updates *tensor.Tensor) error {
+// variable's. After any error but the context's the variable is unchanged.
+func (v *Variable) Scatter(env Env, s Scatter, indices, updates *tensor.Tensor) error {
 	_, err := v.withRows(func() (*tensor.Tensor, error) {
 		shape, outer, depth := v.value.Shape(), indices.Shape(), 1
 		if last := indices.Rank() - 1; s.Coordinates && last > 0 {
@@ -145,7 +149,7 @@ func (v *Variable) Scatter(m rows.Memory, s Scatter, indices, updates *tensor.Te
 		want := slices.Concat(outer, shape[depth:])
 		if updates.Rank() == 0 && !s.Coordinates {
 			var err error
-			if updates, err = rows.Filled(m, updates, want...); err != nil {
+			if updates, err = rows.Filled(env, updates, want...); err != nil {
 				return nil, err
 			}
 		}
@@ -157,18 +161,20 @@ func (v *Variable) Scatter(m rows.Memory, s Scatter, indices, updates *tensor.Te
 			err = s.check(updates)
 		}
 		if err == nil {
-			err = m.Reserve(textOf(updates))
+			err = env.Reserve(textOf(updates))
 		}
 		if err == nil && v.value.isLent() {
-			err = v.store(m, kernel.Threads{}, v.value.Tensor)
+			err = v.store(env, kernel.Threads{}, v.value.Tensor)
 		}
 		if err != nil {
 			return nil, err
 		}
-		growth := s.apply(matrix{v.value.Tensor, shape[depth:].Len()}, places, ownText(updates))
-		v.value.size += growth
-		v.Account.Add(growth)
-		return v.value.Tensor, nil
+		width := shape[depth:].Len()
+		return nil, inBatches(env, len(places), width, func(first, end int) {
+			growth := s.apply(matrix{v.value.Tensor, width}, places[first:end], ownText(matrix{updates, width}.cut(first, end)))
+			v.value.size += growth
+			v.Account.Add(growth)
+		})
 	})
 	return err
 }
