@@ -97,12 +97,12 @@ func (p *planner) shareOut() {
 	stages := p.stages()
 	var course *worker.Course
 	var order worker.Order
-	var length float64
+	var length, pause float64
 	var tasks, crew int
 	for i, m := range p.chooseModes(stages) {
 		s := &stages[i]
 		if m != shared {
-			if order, length = worker.AfterCaller, length+s.cycles; m == alone {
+			if order, pause = worker.AfterCaller, pause+s.cycles; m == alone || pause > longestPause {
 				course = nil
 			}
 			s.keepToOneThread()
@@ -118,6 +118,6 @@ func (p *planner) shareOut() {
 			l.course, l.number = course, course.Add(&l.task, l, order)
 			s.steps[n].alongside, order, tasks = n > 0, worker.Alongside, l.number+1
 		}
-		p.shared, order, length = true, worker.AfterTasks, length+s.cycles/float64(crew)
+		p.shared, order, length, pause = true, worker.AfterTasks, length+pause+s.cycles/float64(crew), 0
 	}
 }

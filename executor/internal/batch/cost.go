@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/loop"
+	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 )
@@ -14,7 +15,7 @@ import (
 const (
 	ownBandwidth, sharedBandwidth = 45, 20 // of reading weights from a core's own cache, and from beyond it
 
-	recruiting = 10_000
+	recruiting = 2 * worker.MinShare
 	meeting    = 4_000 // of threads that have shared a kernel, with the data that then moves between them
 	// Threads that share longer kernels lose next to nothing by meeting, and even out their speeds.
 	longKernel = 1_000_000
