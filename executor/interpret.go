@@ -94,7 +94,9 @@ func (p *Program) interpret(env *ir.Env, tally *atomic.Int64, args []*tensor.Ten
 	if err != nil {
 		return nil, err
 	}
-	// A run may have been held up, by the collector or by lowering, so one does not tell.
-	defer func(start time.Duration) { tally.Add(int64(min(time.Since(epoch)-start, p.trial.budget/2))) }(time.Since(epoch))
-	return plan.runFresh(env.Context(), env, args)
+	start := time.Since(epoch)
+	results, err := plan.runFresh(env.Context(), env, args)
+	// A run may have been held up, by the collector or by lowering, so one alone does not tell.
+	tally.Add(int64(min(time.Since(epoch)-start, p.trial.budget/2)))
+	return results, err
 }

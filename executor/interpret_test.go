@@ -24,11 +24,11 @@ type repeatInterpreter struct {
 
 func (r *repeatInterpreter) LowerStatic(ctx context.Context, root ir.Op) error {
 	r.compiled++
-	return r.Pass.Run(ctx, root)
+	return r.Run(ctx, root)
 }
 
 func (r *repeatInterpreter) LowerPlain(ctx context.Context, fn *ir.FuncOp) error {
-	return r.Pass.Run(ctx, fn)
+	return r.Run(ctx, fn)
 }
 
 func (*repeatInterpreter) MovesElements(op ir.Op) bool                              { return op.OpName() == "test.repeat" }

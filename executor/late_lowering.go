@@ -33,9 +33,10 @@ func newLateLowering(op ir.Op, lower Interpreter) *lateLowering {
 	return &lateLowering{op: op, lower: lower, keys: make(keys, op.NumOperands()), special: map[string]*ir.Region{}}
 }
 
+// eval may return its results in the list of operands.
 func (l *lateLowering) eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	if out := l.lower.Shortcut(env, l.op, in); out != nil && l.op.ResultAt(0).Type().Admits(out) {
-		return append(in[:0], out), nil // the list is the caller's scratch
+		return append(in[:0], out), nil
 	}
 	expansion, err := l.expansionFor(env, in)
 	if err != nil {

@@ -59,7 +59,7 @@ func Concatenate(parts []*tensor.Tensor, axis int) *tensor.Tensor {
 
 // JoinedDims returns the dimensions of [Concatenate]'s result, in room if they fit.
 func JoinedDims(room []int, parts []*tensor.Tensor, axis int) tensor.Shape {
-	dims := append(room[:0], parts[0].Shape()...)
+	dims := tensor.Shape(append(room[:0], parts[0].Shape()...))
 	for _, x := range parts[1:] {
 		dims[axis] += x.Shape()[axis]
 	}

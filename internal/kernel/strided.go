@@ -88,8 +88,9 @@ func coalesce(dims, to, from []int) []loop {
 	return coalesceIn(nil, dims, to, from)
 }
 
-func coalesceIn(room []loop, dims, to, from []int) []loop {
-	loops := append(room[:0], loop{1, 1, 1})
+// coalesceIn is [coalesce] that reuses the memory of loops.
+func coalesceIn(loops []loop, dims, to, from []int) []loop {
+	loops = append(loops[:0], loop{1, 1, 1})
 	for i, n := range dims {
 		switch last := &loops[len(loops)-1]; {
 		case n == 1:

@@ -218,10 +218,12 @@ func selected(condition, onTrue, onFalse *tensor.Tensor) *tensor.Tensor {
 func spreadAlike(all []*tensor.Tensor) bool {
 	dims := all[0].Shape()
 	for _, x := range all[1:] {
-		if ok := true; !x.Shape().Equal(dims) {
-			if dims, ok = intlist.Broadcast(dims, x.Shape()); !ok || !isModest(dims) {
-				return false
-			}
+		if x.Shape().Equal(dims) {
+			continue
+		}
+		both, ok := intlist.Broadcast(dims, x.Shape())
+		if dims = both; !ok || !isModest(dims) {
+			return false
 		}
 	}
 	for i, x := range all {
