@@ -89,6 +89,7 @@ class Loaded:
     """A case's model in a session, with Grappler and TensorFlow's other defaults."""
 
     def __init__(self, case: Case, threads: int, inter_op: int) -> None:
+        start = time.perf_counter_ns()
         config = config_pb2.ConfigProto(
             intra_op_parallelism_threads=threads,
             inter_op_parallelism_threads=inter_op,
@@ -108,6 +109,7 @@ class Loaded:
             nothing = tf.no_op().name
         # As targets the outputs are computed, but not converted for Python.
         self.run = self.callable([name.split(":")[0] for name in fetches])
+        self.loading_ns = time.perf_counter_ns() - start
         self.only_feed = self.callable([nothing])
 
     def callable(self, targets: list[str]) -> Callable[..., object]:
@@ -125,35 +127,36 @@ def read_graph(path: Path) -> object:
     return v1.GraphDef.FromString(path.read_bytes())
 
 
-def time_with(case: Case, threads: int, inter_op: int, seconds: float) -> Times:
-    start = time.perf_counter_ns()
-    model = Loaded(case, threads, inter_op)
-    loading = time.perf_counter_ns() - start
+def time_with(case: Case, model: Loaded, only_feed: Callable[..., object], seconds: float) -> Times:
     arguments = model.arguments(case.inputs)
-    first = loading + elapsed_ns(partial(model.run, *arguments))
+    first = model.loading_ns + elapsed_ns(partial(model.run, *arguments))
 
     def net_ns(excess: float, whole: float) -> float:
         """A model's caller pays for the session's run too. An op is timed without that."""
         return max(excess + (empty_run_ns() if case.family == MODELS else 0), whole / 10)
 
-    calls = partial(model.run, *arguments), partial(model.only_feed, *arguments)
+    calls = partial(model.run, *arguments), partial(only_feed, *arguments)
     times = Times(net_ns(*excess_ns(*calls, seconds)), first)
     if stream := [model.arguments(inputs) for inputs in case.changing]:
         whole, feeding = (
             statistics.mean(elapsed_ns(partial(run, *each)) for each in stream)
-            for run in (model.run, model.only_feed)
+            for run in (model.run, only_feed)
         )
         times.changing = net_ns(whole - feeding, whole)
-    model.session.close()
     return times
 
 
 def measure(case: Case, threads: int, seconds: float) -> None:
     """Saves TensorFlow's times. A model counts with the better way of scheduling its ops."""
-    times = time_with(case, threads, ON_CALLING_THREAD, seconds)
+    model = Loaded(case, threads, ON_CALLING_THREAD)
+    times = time_with(case, model, model.only_feed, seconds)
     if case.family == MODELS:
-        pooled = time_with(case, threads, threads, seconds)
+        # Handing a run to the pool is none of Python's overhead, and varies by microseconds.
+        on_pool = Loaded(case, threads, threads)
+        pooled = time_with(case, on_pool, model.only_feed, seconds)
+        on_pool.session.close()
         times.warm, times.first = min(times.warm, pooled.warm), min(times.first, pooled.first)
         if times.changing and pooled.changing:
             times.changing = min(times.changing, pooled.changing)
+    model.session.close()
     case.peer_times.write_text(json.dumps(asdict(times)))
