@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -136,5 +137,15 @@ func TestEndlessLoopsCannotEndTheProcess(t *testing.T) {
 		_, err = model.Run(t.Context(), scalarInput)
 		require.ErrorIs(t, err, tfir.ErrLimit, name)
 		runtime.GC() // as each model may take all of the limit
+	}
+}
+
+func TestAPipeIsNoModel(t *testing.T) {
+	for _, name := range []string{"m.pb", "m.mlir", "saved_model.pb"} {
+		pipe := filepath.Join(t.TempDir(), name)
+		require.NoError(t, syscall.Mkfifo(pipe, 0o600))
+		_, err := tfir.Load(pipe)
+		require.ErrorContains(t, err, "is not a plain file")
+		require.ErrorIs(t, err, tfir.ErrBadModel)
 	}
 }

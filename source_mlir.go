@@ -24,6 +24,9 @@ func isMLIR(fsys fs.FS, name string) bool {
 	if extension := strings.ToLower(path.Ext(name)); extension == ".mlir" || extension == ".mlirbc" {
 		return true
 	}
+	if _, err := modelfile.StatPlain(fsys, name); err != nil {
+		return false
+	}
 	file, err := fsys.Open(name)
 	if err != nil {
 		return false

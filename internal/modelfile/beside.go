@@ -9,7 +9,7 @@ import (
 )
 
 // Beside returns the files that the model in the named file may read. They are plain
-// files and folders, since a pipe or a device may never end.
+// files and folders.
 //
 // Among the operating system's files, links must not lead out of the folder where the
 // model's own file really is. Caches that keep all of a model's files as links into one
@@ -22,12 +22,8 @@ type beside struct {
 }
 
 func (b beside) Open(name string) (fs.File, error) {
-	info, err := fs.Stat(b.all, name)
-	if err != nil {
+	if _, err := StatPlain(b.all, name); err != nil {
 		return nil, err
-	}
-	if !info.Mode().IsRegular() && !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a plain file", name)
 	}
 	if host, ok := b.all.(volume); ok {
 		if err := host.checkBeside(b.model, name); err != nil {

@@ -71,10 +71,24 @@ func Read(fsys fs.FS, name string) ([]byte, error) {
 	return data, Foreign(name, data)
 }
 
+// StatPlain is [fs.Stat] that refuses all but plain files and folders, since a pipe or a
+// device may never end.
+func StatPlain(fsys fs.FS, name string) (fs.FileInfo, error) {
+	info, err := fs.Stat(fsys, name)
+	if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a plain file", name)
+	}
+	return info, err
+}
+
 // readAll is [fs.ReadFile] for a file that fits in memory. A sparse one, or the member
 // of an archive, can be of any size at no cost to its maker.
 func readAll(fsys fs.FS, name string) ([]byte, error) {
-	if info, err := fs.Stat(fsys, name); err == nil && info.Size() > hostmemory.Budget() {
+	info, err := StatPlain(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > hostmemory.Budget() {
 		return nil, fault.Errorf(fault.ErrLimit, "%s is larger than the limit of %d bytes", name, hostmemory.Budget())
 	}
 	return fs.ReadFile(fsys, name)
