@@ -40,7 +40,7 @@ func (s batchShape) count() int { return s.batch.Len() * min(s.rows, s.cols, 1) 
 // each does work for each matrix, at about a cost in cycles for each of so many steps.
 // The threads share the matrices or, if there is only one, are passed on.
 func (s batchShape) each(t Threads, cost, steps int, work func(t Threads, i int)) {
-	const overhead, leastForVectors = 200, 24 // below which they do not pay for compiling
+	const overhead, leastForVectors = 200, 64 // below which their calls cost more than they save
 	if max(s.rows, s.cols) < leastForVectors {
 		t.Vectors = nil
 	}

@@ -65,7 +65,7 @@ func TestFactorsMultiplyBack(t *testing.T) {
 	}
 	diagonal := func(x *tensor.Tensor) mat.Matrix { return mat.NewDiagDense(x.Len(), tensor.Data[float64](x)) }
 	for _, backend := range machine.Backends() {
-		for _, size := range [][2]int{{24, 24}, {61, 61}, {90, 37}, {5, 50}, {141, 141}} {
+		for _, size := range [][2]int{{64, 64}, {71, 71}, {90, 37}, {5, 80}, {141, 141}} {
 			threads, m, n := kernel.Threads{Vectors: vectors.For(backend)}, size[0], size[1]
 			a, gram := tensor.Zeros(tensor.F64, m, n), tensor.Zeros(tensor.F64, m, m)
 			for i := range m * n {
