@@ -2,6 +2,9 @@ package ir_test
 
 import (
 	"context"
+	"runtime/debug"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -165,6 +168,35 @@ func TestVerifyAfterMovingOps(t *testing.T) {
 	g, _ := module.Func("g")
 	g.Body.Entry().Insert(first, g.Body.Entry().First())
 	require.ErrorContains(t, ir.Verify(module), "defined outside the enclosing func.func")
+}
+
+func TestABlockCountsItsOps(t *testing.T) {
+	first := firstOf[*addOp](t, parse(t, twice))
+	body, other := first.Block(), ir.NewBlock()
+	body.Insert(first.NextOp(), first)
+	assert.Equal(t, 3, body.NumOps())
+	other.Append(first)
+	assert.Equal(t, []int{2, 1}, []int{body.NumOps(), other.NumOps()})
+}
+
+func TestTakingARegionLeavesItsEarlierBlocksAlone(t *testing.T) {
+	block := ir.NewBlock()
+	region := ir.NewRegion(block)
+	earlier, taken := region.Blocks(), region.Take()
+	region.Append(ir.NewBlock())
+	assert.Same(t, block, earlier[0])
+	assert.Same(t, block, taken.Entry())
+	assert.Same(t, taken, block.Region())
+}
+
+func TestLookingAheadAtOpsThatAreGoneIsHarmless(t *testing.T) {
+	const n = 10_000
+	module := ir.Clone(parse(t, strings.Repeat(`"demo.step"() : () -> ()`+"\n", n)), nil)
+	for module.Top().NumOps() > n/2 {
+		ir.Erase(module.Top().Last())
+	}
+	debug.FreeOSMemory()
+	assert.Len(t, slices.Collect(ir.Walk(module)), 1+n/2)
 }
 
 func TestSymbols(t *testing.T) {

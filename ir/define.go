@@ -103,7 +103,7 @@ var (
 //
 // An attribute field is a bool, int, int64, float32, float64 or string, a slice
 // of those, a [][2]int, any type that implements [Attribute], or a slice of such
-// a type. After its name the tag may hold:
+// a type. An op may have 32 of them. After its name the tag may hold:
 //
 //	optional      it may be absent, and then has its default value
 //	list, array   write numbers as [1, 2] or array<i64: 1, 2>, not as dense<[1, 2]>

@@ -77,3 +77,12 @@ func TestSymbolDCEFollowsEveryAttribute(t *testing.T) {
 	module := func(body string) string { return "module attributes {test.init = @of_module} {" + body + "}" }
 	check(t, rewrite.SymbolDCE(), module(live+calls("private @f()", "g")+calls("private @g()", "f")), module(live))
 }
+
+func TestSymbolDCETurnsBackForSymbolsThatCameEarlier(t *testing.T) {
+	const leaf = "func.func private @leaf() { return }\n"
+	caller := func(header, callee string) string {
+		return fmt.Sprintf("func.func %s() { func.call @%s() : () -> () return }\n", header, callee)
+	}
+	live := caller("private @first", "late") + leaf + caller("@main", "first") + caller("private @late", "leaf")
+	check(t, rewrite.SymbolDCE(), caller("private @dead", "first")+live, live)
+}

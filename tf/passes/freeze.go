@@ -124,10 +124,7 @@ func (g *variableGroup) checkValues() error {
 
 // passValues makes the group's values flow where its handles did.
 func (g *variableGroup) passValues(rw *rewrite.Rewriter) {
-	anyShape := ir.UnrankedOf(g.variables[0].Value.Type().Elem())
-	for _, v := range g.values {
-		v.SetType(anyShape)
-	}
+	g.retype(rw, ir.UnrankedOf(g.variables[0].Value.Type().Elem()))
 	for _, v := range g.variables {
 		for _, op := range v.Handles {
 			at(rw.Builder, op)

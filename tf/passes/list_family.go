@@ -18,7 +18,8 @@ import (
 type family struct {
 	*web
 	layout
-	ops []ir.Op
+	ops     []ir.Op
+	written []*ir.Type // of the items that those set
 
 	trusted     bool           // the program is taken to keep to its types and to the capacity
 	sized       bool           // the length changes
@@ -73,17 +74,27 @@ func familyOf(t *tracer, list *ir.Value, trusted bool) (*family, error) {
 			makers = append(makers, v.Def())
 		}
 	}
-	f.ops = slices.Clone(makers)
+	for _, op := range makers {
+		f.add(op)
+	}
 	for _, use := range f.users {
 		op := use.User()
 		if operand, _ := listOperand(op); operand == nil || use.Index() > 0 && !is[*tf.AddNOp](op) {
 			return f, fmt.Errorf("the list is handed to %s", op.OpName())
 		}
 		if use.Index() == 0 {
-			f.ops = append(f.ops, op)
+			f.add(op)
 		}
 	}
 	return f, f.fit(makers)
+}
+
+func (f *family) add(op ir.Op) {
+	f.ops = append(f.ops, op)
+	if item := itemWritten(op); item != nil {
+		f.written = append(f.written, item)
+	}
+	f.sized = f.sized || is[*tf.EmptyTensorListOp](op) || is[*tf.TensorListPopBackOp](op)
 }
 
 // fit finds the type of the family's buffers, if there is one that serves all its ops.
@@ -96,11 +107,10 @@ func (f *family) fit(makers []ir.Op) error {
 		}
 		f.capacity = n
 	}
-	for _, op := range f.ops {
-		if item := itemWritten(op); item != nil && (!item.Static() && !f.trusted || !f.admit(item)) {
+	for _, item := range f.written {
+		if !item.Static() && !f.trusted || !f.admit(item) {
 			return errItemShape
 		}
-		f.sized = f.sized || is[*tf.EmptyTensorListOp](op) || is[*tf.TensorListPopBackOp](op)
 	}
 	if err := f.fitElementShapes(makers); err != nil {
 		return err

@@ -70,9 +70,7 @@ func decomposeLists(rw *rewrite.Rewriter, check IndexCheck, families ...*family)
 	d := decomposing{rw: rw, check: check}
 	var sized []*web
 	for _, f := range families {
-		for _, v := range f.values {
-			rw.SetType(v, f.buffer())
-		}
+		f.retype(rw, f.buffer())
 		if f.sized {
 			sized = append(sized, f.web)
 		}

@@ -72,9 +72,7 @@ func decomposeStacks(rw *rewrite.Rewriter, all []*stacks) error {
 	webs := make([]*web, len(all))
 	for i, s := range all {
 		webs[i] = s.web
-		for _, v := range s.values {
-			v.SetType(handleTo(s.buffer()))
-		}
+		s.retype(rw, handleTo(s.buffer()))
 	}
 	p := passageOf(webs)
 	for _, s := range all {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
+	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tf"
 )
 
@@ -113,6 +114,14 @@ func (t *tracer) trace(handle *ir.Value, related func(ir.Op) []*ir.Value) *web {
 func (w *web) noteSignature(op ir.Op) {
 	if fn, ok := op.(*ir.FuncOp); ok {
 		w.signatures = append(w.signatures, fn)
+	}
+}
+
+// retype gives all the web's values one type.
+func (w *web) retype(rw *rewrite.Rewriter, t *ir.Type) {
+	for _, v := range w.values {
+		ir.LookAhead(ownerOf(v))
+		rw.SetType(v, t)
 	}
 }
 

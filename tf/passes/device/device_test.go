@@ -161,6 +161,16 @@ func TestAnOpThatNeedsAKeyMovesBehindTheCompile(t *testing.T) {
 	assert.True(t, ir.Unused(fn.Body.Entry().First()), "the constant is still the key")
 }
 
+func TestACompileCannotOvertakeWhatItUses(t *testing.T) {
+	module := rewritetest.Parse(t, function(`%r = "tf.Enqueue"(%x) {mini_batch_splits = ""} $1
+		%key = "tf_device.launch"() ({
+			"tf.Record"(%r) : ($T) -> ()
+			%c:2 = "tf._TPUCompileMlir"() {metadata = ""} : () -> (tensor<!tf_type.string>, $K)
+			tf_device.return %c#1 : $K
+		}) {device = "cpu"} : () -> $K`))
+	passtest.Refuses(t, module, device.EmbeddingProgramKey(), "no longer computed before it")
+}
+
 func TestRefusals(t *testing.T) {
 	const metadata = `"tf.TPUReplicateMetadata"() {$in, num_replicas = 2} : () -> ()` + "\n"
 	replicas := func(op string) string {

@@ -26,6 +26,7 @@ func ParallelExecuteToIslands(form Islands) rewrite.Pass {
 			groups = numberGroups(islands)
 		}
 		for _, island := range islands {
+			ir.LookAhead(island)
 			switch op := island.Wrapped().(type) {
 			case nil:
 				return ir.Errorf(island, "the island must wrap one op, and yield just its results")
