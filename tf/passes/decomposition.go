@@ -59,12 +59,15 @@ type planning[F any] struct {
 }
 
 func (d decomposition[F]) planAll(t *tracer, roots []ir.Op) (p planning[F]) {
-	var users []ir.Op
+	traced := func(user ir.Op) bool { return user.NumOperands() > 0 && t.seen.Has(user.OperandAt(0)) }
+	var doubtful []ir.Op // whose makers may yet come
 	for op := range reachableOps(roots...) {
 		switch {
 		case !d.removes(op):
 		case !d.makes(op):
-			users = append(users, op)
+			if !traced(op) {
+				doubtful = append(doubtful, op)
+			}
 		case !t.seen.Has(op.ResultAt(0)):
 			plan, w, err := d.plan(t, op.ResultAt(0))
 			p.plans, p.webs = append(p.plans, plan), append(p.webs, w)
@@ -73,8 +76,8 @@ func (d decomposition[F]) planAll(t *tracer, roots []ir.Op) (p planning[F]) {
 			}
 		}
 	}
-	for _, op := range users {
-		if p.err == nil && (op.NumOperands() == 0 || !t.seen.Has(op.OperandAt(0))) {
+	for _, op := range doubtful {
+		if p.err == nil && !traced(op) {
 			p.err = ir.Blame(op, errOrigin)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 // enterFunction gives fn the types of what op passes to it, if all of fn's users pass those.
 func (in *inference) enterFunction(op ir.Op, fn *function) {
+	ir.LookAhead(fn.FuncOp)
 	types := passedTypes(op, fn.FuncOp)
 	differs := func(user ir.Op) bool {
 		return user != op && (!is[ir.Caller](user) || !slices.Equal(ir.TypesOf(user.AllOperands()), types))

@@ -137,7 +137,7 @@ func infer(ctx context.Context, module *ir.ModuleOp, sweeps int) error {
 }
 
 func (in *inference) take(s step) error {
-	switch {
+	switch ir.LookAhead(s.op); {
 	case s.op.Block() == nil: // a cast that has been removed
 	case s.entering && s.callee != nil:
 		in.enterFunction(s.op, s.callee)

@@ -3,6 +3,7 @@ package shapes
 import (
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/ordered"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -23,22 +24,23 @@ type function struct {
 }
 
 // functions holds those of a module that have a body, by name.
-type functions map[ir.SymbolRef]*function
+type functions struct {
+	ordered.Map[ir.SymbolRef, *function]
+}
 
 // schedule returns a module's steps in the order of a run, with each function where it is
 // first named. So one sweep carries a shape through calls of any depth and back.
 func schedule(module *ir.ModuleOp) []step {
 	var all []*function
-	for fn := range module.Funcs() {
-		if fn.Body.Entry() != nil {
-			all = append(all, &function{FuncOp: fn})
+	var byName functions
+	for op := range module.Funcs() {
+		if op.Body.Entry() != nil {
+			fn := &function{FuncOp: op}
+			all = append(all, fn)
+			byName.Set(ir.SymbolRef(fn.Name), fn)
 		}
 	}
-	byName, count := make(functions, len(all)), 0
-	for _, fn := range all {
-		byName[ir.SymbolRef(fn.Name)] = fn
-	}
-	rest := all
+	rest, count := all, 0
 	for op := range module.Top().Ops() {
 		if steps := byName.appendSteps(nil, op); len(rest) > 0 && op == rest[0].FuncOp {
 			rest[0].steps, rest, count = steps, rest[1:], count+len(steps)
@@ -56,7 +58,7 @@ func schedule(module *ir.ModuleOp) []step {
 }
 
 // appendSteps appends the steps of op and of all inside it, and notes which functions they name.
-func (f functions) appendSteps(steps []step, op ir.Op) []step {
+func (f *functions) appendSteps(steps []step, op ir.Op) []step {
 	if is[*ir.ModuleOp](op) {
 		return steps // its names are its own
 	}
@@ -72,7 +74,7 @@ func (f functions) appendSteps(steps []step, op ir.Op) []step {
 	}
 	last := step{op: op}
 	for name := range ir.SymbolRefs(op) {
-		fn := f[name]
+		fn := f.Get(name)
 		if fn == nil || slices.Contains(fn.users[max(len(fn.users)-1, 0):], op) {
 			continue
 		}
