@@ -55,6 +55,12 @@ var layers = []layer{
 	{"product of variables", []int{300, 520}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		return mhlo.MatMul(b, x, mhlo.Transpose(b, x, 1, 0))
 	}, []string{"pack", "dot_general"}},
+	{"a long product", []int{20, 4500}, func(b *builder.Builder, x *ir.Value) *ir.Value {
+		return mhlo.MatMul(b, mhlo.Multiply(b, x, mhlo.FullLike(b, x, 1./64)), weights(b, 4500, 70))
+	}, []string{"multiply", "dot_general", "reduce"}},
+	{"a gradient of weights", []int{1030, 131}, func(b *builder.Builder, x *ir.Value) *ir.Value {
+		return mhlo.DotGeneral(b, x, weights(b, 1030, 140), mhlo.DotDimensionNumbers{LHSContracting: []int{0}, RHSContracting: []int{0}})
+	}, []string{"transpose", "dot_general"}},
 	{"attention heads", []int{50, 96}, func(b *builder.Builder, x *ir.Value) *ir.Value {
 		heads := mhlo.Transpose(b, mhlo.Reshape(b, x, 50, 3, 32), 1, 0, 2)
 		mixed := mhlo.MatMul(b, weights(b, 3, 50, 50), heads)

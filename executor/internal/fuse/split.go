@@ -118,12 +118,27 @@ func identityOf(b *builder.Builder, op *mhlo.ReduceOp) *ir.Value {
 	return mhlo.Constant(b, bits)
 }
 
+// productRun returns the most terms that op may sum at once. Where many rows meet the same
+// columns, a few vectors of those should stay in a core's own cache.
+func productRun(op *mhlo.DotGeneralOp) int {
+	const cachedRun, fewestRows, mostPartialSums = 4096, 16, 1 << 24
+	terms, batch := lenOf(op.LHS, op.Dimensions.LHSContracting), lenOf(op.LHS, op.Dimensions.LHSBatching)
+	if min(op.LHS.Type().Len(), op.RHS.Type().Len())/terms/batch < fewestRows || op.Result.Type().Len()*(2*terms/cachedRun) > mostPartialSums {
+		return maxProductRun
+	}
+	return cachedRun
+}
+
+func lenOf(x *ir.Value, dimensions []int) int {
+	return tensor.Shape(intlist.Pick(dimsOf(x), dimensions)).Len()
+}
+
 func splitLongProduct(op *mhlo.DotGeneralOp, rw *rewrite.Rewriter) error {
 	b, numbers := rw.Builder, op.Dimensions
 	if !IsNative(op) {
 		return rw.Skip("it has no native code")
 	}
-	k, long := blockingOf(op.LHS, numbers.LHSContracting, maxProductRun)
+	k, long := blockingOf(op.LHS, numbers.LHSContracting, productRun(op))
 	if !long {
 		return rw.Skip("it is short")
 	}

@@ -24,6 +24,7 @@ func Patterns() []rewrite.Pattern {
 		rewrite.For("hoist-invariants", hoistInvariants),
 		rewrite.For("project-before-loop", projectBeforeLoop),
 		rewrite.For("multiply-parts", multiplyParts),
+		rewrite.For("transpose-long-columns", transposeLongColumns),
 		rewrite.For("gate-weights", gateWeights),
 		rewrite.For("moments-in-one-pass", momentsInOnePass),
 		rewrite.For("reduce-groups-last", reduceGroupsLast),

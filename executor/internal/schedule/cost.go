@@ -10,14 +10,15 @@ const (
 	opsPerCycle     = 2
 	loadsPerCycle   = 2
 	issuedPerCycle  = 4
-	latency         = 4   // of an update to an accumulator
-	cacheBandwidth  = 32  // bytes a cycle from the core's own cache
-	sharedBandwidth = 12  // and from beyond it
-	cyclesPerLane   = 2   // of an access whose elements are not neighbours
-	permuteCycles   = 1.5 // for each vector that they span, if they are close
-	transposeCycles = 3   // for each vector of a block that is transposed in registers
-	mixCycles       = 4   // for each vector of a mix's result
-	acrossCycles    = 12  // to combine the lanes of a vector
+	latency         = 4    // of an update to an accumulator
+	cacheBandwidth  = 32   // bytes a cycle from the core's own cache
+	sharedBandwidth = 12   // and from beyond it
+	cyclesPerLane   = 2    // of an access whose elements are not neighbours
+	permuteCycles   = 1.5  // for each vector that they span, if they are close
+	transposeCycles = 3    // for each vector of a block that is transposed in registers
+	mixCycles       = 4    // for each vector of a mix's result
+	longestStride   = 1024 // bytes: a processor follows the stride of each load only while it is short
+	acrossCycles    = 12   // to combine the lanes of a vector
 )
 
 // strided reports whether the lanes of an access are neither neighbours nor all one.

@@ -59,10 +59,18 @@ func (t *tiling) lowerPack() (*Pack, error) {
 	copying := &tiling{nest: n, target: t.target, along: t.along, down: none, epilogue: n.Exprs, cost: trafficCycles(n)}
 	copying.choosePlainTile()
 	if copying.vectors = t.vectors; !copying.transposes(n.Value) {
-		copying.rows = 4
+		copying.rows = 8
 	}
-	w := &tiles{writer: newWriter(n, t.target), tiling: copying, outPanels: p}
-	kernel, err := w.write()
+	w, order := &tiles{writer: newWriter(n, t.target), tiling: copying, outPanels: p}, copying.order()
+	// A panel has a little of each row, and so of many pages. It is faster to cross all panels row by row.
+	crosses := len(order) == 2 && !strided(load.Index, t.along)
+	if crosses {
+		order = []int{copying.down, t.along}
+	}
+	kernel, err := w.write(order)
+	if crosses && t.dividesPanels() { // each thread packs those that it will use
+		kernel.Band = ceilDiv(n.Sizes[t.along], t.tileWidth())
+	}
 	layout := fmt.Sprint(load.Index.Const, t.tileWidth(), p.size)
 	for axis := range load.Axes.All() {
 		layout += fmt.Sprint(";", n.Sizes[axis], load.Index.Coef[axis], p.index.Coef[axis])

@@ -25,20 +25,20 @@ type tiles struct {
 func (t *tiling) lower() (*Kernel, error) {
 	w := &tiles{writer: newWriter(t.nest, t.target), tiling: t}
 	if t.packed == nil {
-		return w.write()
+		return w.write(t.order())
 	}
 	w.panels = t.layPanels()
 	w.panels.buffer = w.Buffer(loop.Buffer{Role: loop.Input, Len: w.panels.len, Size: t.nest.Buffers[t.packed.Buffer].Size})
-	kernel, err := w.write()
+	kernel, err := w.write(t.order())
 	if err == nil {
 		kernel.Pack, err = t.lowerPack()
 	}
 	return kernel, err
 }
 
-func (t *tiles) write() (*Kernel, error) {
+func (t *tiles) write(order []int) (*Kernel, error) {
 	t.height, t.sharing = 1, 1
-	t.grid(t.order())
+	t.grid(order)
 	fn, err := t.Finish()
 	kernel := &Kernel{Func: fn, Cycles: t.cost}
 	if t.bands() > 1 {
@@ -163,8 +163,6 @@ func (t *tiles) reduce(axes []int, step func()) {
 		updates *= n.Sizes[inner]
 	}
 	unroll := min(max(loopBudget/updates, 1), 4)
-	// A processor follows the stride of each load only while it is short.
-	const longestStride = 1024
 	unroll = max(1, min(unroll, longestStride/(t.target.LaneSize()*t.tileWidth())))
 	if size*updates <= wholeBudget {
 		unroll = size

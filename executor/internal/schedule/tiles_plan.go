@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"math"
+	"math/bits"
 
 	"golang.org/x/exp/slices"
 
@@ -121,6 +122,9 @@ func (t *tiling) choosePacked() {
 		t.packed = load
 		if !buffer.Constant {
 			t.cost += float64(n.Count(load.Axes)) / float64(t.target.Lanes) * (transposeCycles + 1)
+			if size := n.Footprint(load); size > t.target.Cache*t.target.Threads {
+				t.cost += 2 * float64(size) / sharedBandwidth
+			}
 		}
 	}
 }
@@ -133,6 +137,14 @@ func (t *tiling) aliases(load *nest.Expr) bool {
 		span += t.target.LaneSize() * max(load.Index.Coef[axis], -load.Index.Coef[axis]) * t.nest.Sizes[axis]
 	}
 	return span > t.target.Cache/4
+}
+
+// leaps reports whether each step of the reduction takes a load too far for the processor to
+// follow, and to more places than the caches keep for the next tile.
+func (t *tiling) leaps(load *nest.Expr) bool {
+	const manyPlaces = 1024
+	last := bits.Len32(uint32(t.reduction.Over)) - 1
+	return t.target.LaneSize()*load.Index.Coef[last] >= longestStride && t.nest.Count(t.reduction.Over) >= manyPlaces
 }
 
 // chooseReductionTile tries every tile whose accumulators fit the registers.
@@ -270,9 +282,12 @@ func (t *tiling) stepCycles(s shape) float64 {
 		if loads += count; e != t.packed && strided(e.Index, t.along) || e.Kind == nest.Gather {
 			gathering += count * readCycles(e, t.along, t.target)
 		}
+		if !e.Axes.Has(t.along) && t.leaps(e) { // which halves the speed of any tile
+			gathering += float64(s.rows*s.vectors) / opsPerCycle
+		}
 		// Rows a multiple of a page apart share a set of the first cache.
 		if step := stride(e.Index, t.down); step != 0 && step%1024 == 0 && s.rows > 8 {
-			gathering += count / 4
+			gathering += count
 		}
 	}
 	bandwidth := float64(cacheBandwidth)
