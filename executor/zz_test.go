@@ -97,3 +97,42 @@ func TestZZMem(t *testing.T) {
 		fmt.Println()
 	}
 }
+func TestZZLayout(t *testing.T) {
+	type D = mhlo.ConvDimensionNumbers
+	nchw := D{InputBatch: 0, InputFeature: 1, InputSpatial: []int{2, 3}, KernelOutputFeature: 0, KernelInputFeature: 1, KernelSpatial: []int{2, 3}, OutputBatch: 0, OutputFeature: 1, OutputSpatial: []int{2, 3}}
+	dw := D{InputBatch: 3, InputFeature: 0, InputSpatial: []int{1, 2}, KernelOutputFeature: 3, KernelInputFeature: 0, KernelSpatial: []int{1, 2}, OutputBatch: 2, OutputFeature: 3, OutputSpatial: []int{0, 1}}
+	for _, c := range []struct{ n, size, in, out, taps, stride int }{{1, 224, 3, 64, 7, 2}, {1, 56, 64, 64, 3, 1}, {1, 56, 64, 256, 1, 1}, {1, 56, 128, 128, 3, 2}, {1, 28, 128, 128, 3, 1}, {1, 14, 256, 256, 3, 1}, {1, 7, 512, 512, 3, 1}, {1, 7, 2048, 512, 1, 1}, {32, 32, 32, 64, 3, 1}, {32, 8, 128, 128, 3, 1}, {64, 28, 1, 32, 3, 1}, {16, 16, 256, 256, 3, 2}} {
+		o := (c.size + c.stride - 1) / c.stride
+		w := 2 * float64(c.n*o*o*c.out*c.taps*c.taps*c.in)
+		e := [2]int{c.taps / 2, c.taps / 2}
+		st := []int{c.stride, c.stride}
+		n := fmt.Sprint([]int{c.n, c.size, c.in, c.out, c.taps, c.stride})
+		conv := func(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
+			op.FeatureGroupCount, op.BatchGroupCount = 1, 1
+			if op.Padding == nil {
+				op.Padding = [][2]int{e, e}
+			}
+			return builder.Create(b, op).Result
+		}
+		scan(t, "nchw"+n, w, "", func(b *builder.Builder, a []*ir.Value) *ir.Value {
+			return conv(b, &mhlo.ConvolutionOp{LHS: a[0], RHS: mhlo.Constant(b, ones(c.out, c.in, c.taps, c.taps)), Dimensions: nchw, WindowStrides: st})
+		}, []int{c.n, c.in, c.size, c.size})
+		scan(t, "nchwArg"+n, w, "", func(b *builder.Builder, a []*ir.Value) *ir.Value {
+			return conv(b, &mhlo.ConvolutionOp{LHS: a[0], RHS: a[1], Dimensions: nchw, WindowStrides: st})
+		}, []int{c.n, c.in, c.size, c.size}, []int{c.out, c.in, c.taps, c.taps})
+		scan(t, "arg"+n, w, "", func(b *builder.Builder, a []*ir.Value) *ir.Value {
+			return conv(b, &mhlo.ConvolutionOp{LHS: a[0], RHS: a[1], Dimensions: mhlo.ChannelsLast(2), WindowStrides: st})
+		}, []int{c.n, c.size, c.size, c.in}, []int{c.taps, c.taps, c.in, c.out})
+		scan(t, "dW"+n, w, "", func(b *builder.Builder, a []*ir.Value) *ir.Value {
+			p := [2]int{c.taps / 2, c.taps/2 - c.stride + 1}
+			return conv(b, &mhlo.ConvolutionOp{LHS: a[0], RHS: a[1], Dimensions: dw, RHSDilation: st, Padding: [][2]int{p, p}})
+		}, []int{c.n, c.size, c.size, c.in}, []int{c.n, o, o, c.out})
+		scan(t, "dX"+n, w, "", func(b *builder.Builder, a []*ir.Value) *ir.Value {
+			d := mhlo.ChannelsLast(2)
+			d.KernelInputFeature, d.KernelOutputFeature = 3, 2
+			p := [2]int{c.taps / 2, c.taps/2 + c.stride - 1}
+			return conv(b, &mhlo.ConvolutionOp{LHS: a[0], RHS: mhlo.Reverse(b, a[1], 0, 1), Dimensions: d, LHSDilation: st, Padding: [][2]int{p, p}})
+		}, []int{c.n, o, o, c.out}, []int{c.taps, c.taps, c.in, c.out})
+		fmt.Println()
+	}
+}

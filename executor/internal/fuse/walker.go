@@ -254,11 +254,15 @@ func (w *walker) reduceWindow(v *ir.Value, index loop.Affine, r reduction) *nest
 	return w.reduce(r, over, body)
 }
 
-// shatters reports whether the kernel parts v's last dimension into pieces too short for a
-// vector, as a pixel shuffle does.
+// shatters reports whether the kernel would store the last dimension of a product v in pieces
+// too short for a vector, as a pixel shuffle does. A matrix product can turn its tiles if it is
+// only transposed, and a convolution cannot.
 func (w *walker) shatters(v *ir.Value, index loop.Affine) bool {
 	const shortest = 8
 	inner, dims := slices.Index(index.Coef[:], 1), dimsOf(v)
+	if _, convolves := v.Def().(*mhlo.ConvolutionOp); convolves && inner >= 0 && w.sizes[inner] >= shortest {
+		return nest.AxesOf(index)>>inner > 1
+	}
 	return inner > 0 && w.sizes[inner] < min(dims[len(dims)-1], shortest) && index.Coef[inner-1] != w.sizes[inner]
 }
 
