@@ -97,7 +97,7 @@ func stretchOf(x *tensor.Tensor, begin, end int, masks tf.SliceMasks) *tensor.Te
 	if begin < -x.Len() || begin >= x.Len() {
 		return nil
 	}
-	return x.Part((begin+x.Len())%x.Len())
+	return x.Part((begin + x.Len()) % x.Len())
 }
 
 func packed(env *ir.Env, parts []*tensor.Tensor, axis int) *tensor.Tensor {
