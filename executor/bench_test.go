@@ -24,6 +24,7 @@ func kernelShapes() []layer {
 	for _, s := range [][3]int{
 		{1, 256, 256}, {1, 4096, 4096}, {8, 1000, 1000}, {37, 53, 71}, {128, 384, 1536}, {128, 1536, 384},
 		{1000, 1000, 1000}, {3136, 64, 256}, {12544, 16, 96}, {5000, 300, 1}, {5000, 300, 3}, {4, 1 << 20, 4},
+		{512, 4096, 1024}, {128, 16384, 256},
 	} {
 		add(fmt.Sprint("dense", s), s[:2], func(b *builder.Builder, x *ir.Value) *ir.Value {
 			return biasAndReLU(b, mhlo.MatMul(b, x, weights(b, s[1], s[2])))
