@@ -66,7 +66,7 @@ func TestPublicPackagesAreDocumented(t *testing.T) {
 }
 
 // opMethods are the same for hundreds of ops, and documented once, as interfaces of package ir.
-var opMethods = []string{"Infer", "Eval", "Verify"}
+var opMethods = []string{"Infer", "Eval", "Verify", "Workspace"}
 
 func undocumented(p *doc.Package) (names []string) {
 	funcs, values := p.Funcs, slices.Concat(p.Consts, p.Vars)
