@@ -113,9 +113,16 @@ func Iota(dtype tensor.DType, dims []int, axis int) *tensor.Tensor {
 	if tensor.Shape(dims).Len() == 0 {
 		return tensor.Zeros(dtype, dims...)
 	}
-	counts := make([]int64, dims[axis])
-	for i := range counts {
-		counts[i] = int64(i)
+	const block = 4096 // counted in 64 bits at a time
+	line, counts := tensor.Zeros(dtype, dims[axis]), make([]int64, min(dims[axis], block))
+	for first := 0; first < line.Len(); first += block {
+		for i := range counts {
+			counts[i] = int64(first + i)
+		}
+		copy(line.Bytes()[first*dtype.Size():], Convert(tensor.Of(counts, len(counts)), dtype).Bytes())
 	}
-	return Broadcast(Convert(tensor.Vector(counts...), dtype), dims, []int{axis})
+	if len(dims) == 1 {
+		return line
+	}
+	return Broadcast(line, dims, []int{axis})
 }
