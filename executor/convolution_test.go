@@ -33,7 +33,8 @@ func TestTransposedConvolutionsAgreeWithTheirMeaning(t *testing.T) {
 		if trial%3 == 0 {
 			op.Dimensions, x, w = channelsFirst, integers(random, 9, 2, 3*groups, size[0], size[1]), integers(random, 9, out, 3, taps[0], taps[1])
 		}
-		tensor.Data[float32](x)[random.IntN(x.Len())] = float32(math.Inf(1))
+		spoiled := []*tensor.Tensor{x, w}[trial%2]
+		tensor.Data[float32](spoiled)[random.IntN(spoiled.Len())] = float32(math.Inf(1))
 		t.Run(fmt.Sprint(trial), func(t *testing.T) {
 			requireAsInterpreted(t, build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
 				op.LHS, op.RHS = args[0], args[1]

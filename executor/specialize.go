@@ -143,10 +143,10 @@ func (s settings) preparation(fn *ir.FuncOp) rewrite.Pipeline {
 	if s.backend == nil {
 		return append(passes, simplify(portablePreparations()))
 	}
-	if passes = append(passes, simplify(preparations()), rewrite.CSE()); !s.assumesNothing {
-		passes = append(passes, optimize.AssumeChecks(fn, hasInnerPlans))
+	if s.assumesNothing {
+		return append(passes, simplify(preparations()), rewrite.CSE())
 	}
-	return passes
+	return append(passes, optimize.SkipHoles(fn, hasInnerPlans), simplify(preparations()), rewrite.CSE(), optimize.AssumeChecks(fn, hasInnerPlans))
 }
 
 // optimization returns what makes a prepared function ready for planning.

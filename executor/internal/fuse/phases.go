@@ -1,6 +1,8 @@
 package fuse
 
 import (
+	"math"
+
 	"golang.org/x/exp/slices"
 	"gonum.org/v1/gonum/stat/combin"
 
@@ -8,7 +10,6 @@ import (
 	"github.com/tfir/tfir/internal/intlist"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
-	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -28,17 +29,22 @@ func phaseOf(w mhlo.WindowDim, place int) phase {
 	return phase{tap, (w.Size - tap + s - 1) / s, (place + tap - w.PadLow) / s}
 }
 
-func convolveByPhases(op *mhlo.ConvolutionOp, rw *rewrite.Rewriter) error {
+// ConvolveByPhases returns op's result, or nil if it is no such convolution. It assumes that the
+// weights are finite, as others would make a NaN of each hole.
+func ConvolveByPhases(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
 	const mostPhases = 16
-	b, numbers, window := rw.Builder, op.Dimensions, op.Window()
+	numbers, window := op.Dimensions, op.Window()
 	var steps tensor.Shape
 	for _, w := range window {
 		if steps = append(steps, w.BaseDilation); w.Stride != 1 || w.WindowDilation != 1 || w.Reversed || w.BaseDilation > mostPhases {
-			return rw.Skip("its window has strides, holes or a reversal")
+			return nil
 		}
 	}
 	if !hasNativeTypes(op) || !isNativeProduct(op) || steps.Len() == 1 || steps.Len() > mostPhases {
-		return rw.Skip("it has one phase or very many, or no native code")
+		return nil
+	}
+	if !isSurelyFinite(op.RHS) {
+		Assume(b, mhlo.IsFinite(b, op.RHS))
 	}
 	rank, dims := op.LHS.Type().Rank(), slices.Clone(dimsOf(op.Result)) // of one phase
 	low, high := make([]int, rank), make([]int, rank)
@@ -68,7 +74,24 @@ func convolveByPhases(op *mhlo.ConvolutionOp, rw *rewrite.Rewriter) error {
 	for i, d := range numbers.OutputSpatial {
 		dims[d] *= steps[i]
 	}
-	return rw.Replace(op, mhlo.Slice(b, mhlo.Reshape(b, all, dims...), make([]int, rank), dimsOf(op.Result), intlist.Repeat(1, rank)))
+	return mhlo.Slice(b, mhlo.Reshape(b, all, dims...), make([]int, rank), dimsOf(op.Result), intlist.Repeat(1, rank))
+}
+
+func isSurelyFinite(v *ir.Value) bool {
+	dense, ok := ir.DenseValue(v)
+	if floats := v.Type().DType().IsFloat(); !ok || !floats {
+		return !floats
+	}
+	constant, splat := dense.Splat()
+	if !splat {
+		constant = dense.Tensor()
+	}
+	for i := range constant.Len() {
+		if !(math.Abs(constant.FloatAt(i)) <= math.MaxFloat64) {
+			return false
+		}
+	}
+	return true
 }
 
 // convolvePhase returns the results of op at the given places. Its image is padded by low at the start.

@@ -24,7 +24,6 @@ func Preparations() []rewrite.Pattern {
 		rewrite.For("promote-reduce-window", promoteReduction[*mhlo.ReduceWindowOp]),
 		rewrite.For("convolve-channels-last", convolveChannelsLast),
 		rewrite.For("keep-channels-last", keepChannelsLast),
-		rewrite.For("convolve-by-phases", convolveByPhases),
 		rewrite.For("pad-before-convolution", padBeforeConvolution),
 		rewrite.For("pad-before-pooling", padBeforePooling),
 		rewrite.For("expand-select-and-scatter", expandSelectAndScatter),

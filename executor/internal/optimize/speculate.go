@@ -30,6 +30,19 @@ func AssumeChecks(fn *ir.FuncOp, inPlan func(ir.Op) bool) rewrite.Pass {
 	})
 }
 
+// SkipHoles is like [AssumeChecks]. It assumes that the weights of transposed convolutions are
+// finite, and must come before [fuse.Preparations] spell out their holes.
+func SkipHoles(fn *ir.FuncOp, inPlan func(ir.Op) bool) rewrite.Pass {
+	return speculation("skip-holes", fn, inPlan, func(b *builder.Builder, op ir.Op) ([]*ir.Value, bool) {
+		convolution, ok := op.(*mhlo.ConvolutionOp)
+		if !ok {
+			return nil, false
+		}
+		result := fuse.ConvolveByPhases(b, convolution)
+		return []*ir.Value{result}, result != nil
+	})
+}
+
 // Speculate is like [AssumeChecks]. It assumes that convolutions meet only finite numbers, and
 // that screening rules out most items of a search.
 func Speculate(fn *ir.FuncOp, inPlan func(ir.Op) bool) rewrite.Pass {
