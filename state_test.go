@@ -249,3 +249,47 @@ func BenchmarkState(b *testing.B) {
 		})
 	}
 }
+
+// watchOp has an effect: it meets the channel in its context, twice, and then sends its operand there.
+type watchOp struct {
+	ir.Operation
+	Operand *ir.Value
+}
+
+var _ = ir.Define[watchOp]("test.watch")
+
+type watcherKey struct{}
+
+func (*watchOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	if watcher, ok := env.Context().Value(watcherKey{}).(chan *tensor.Tensor); ok {
+		watcher <- nil
+		watcher <- nil
+		watcher <- in[0].Clone()
+	}
+	return nil, nil
+}
+
+func TestLaterRunsNeitherAwaitAnAbandonedOpNorOverwriteWhatItRead(t *testing.T) {
+	const vector = "tensor<10000xf32>"
+	model, err := loadText("m.mlir", mainOf(vector, vector, strings.ReplaceAll(`
+		%v = "tf.VarHandleOp"() {shared_name = "v"} : () -> tensor<!tf_type.resource>
+		"tf.AssignVariableOp"(%v, %x) : (tensor<!tf_type.resource>, $T) -> ()
+		%y = "tf.ReadVariableOp"(%v) : (tensor<!tf_type.resource>) -> $T
+		"test.watch"(%y) : ($T) -> ()`, "$T", vector)))
+	require.NoError(t, err)
+	first, watcher, done := scrambled(tensor.F32, 10000), make(chan *tensor.Tensor), make(chan error)
+	ctx, cancel := context.WithCancel(context.WithValue(t.Context(), watcherKey{}, watcher))
+	go func() {
+		_, err := model.Run(ctx, tfir.Tensors{"arg0": first})
+		done <- err
+	}()
+	<-watcher
+	cancel()
+	require.ErrorIs(t, <-done, context.Canceled)
+
+	for range 3 {
+		mustRun(t, model, tfir.Tensors{"arg0": tensor.Zeros(tensor.F32, 10000)})
+	}
+	<-watcher
+	assert.True(t, first.Identical(<-watcher))
+}

@@ -2,101 +2,119 @@ package executor
 
 import (
 	"context"
-	"runtime"
-	"sync/atomic"
-	"time"
+	"unsafe"
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/internal/aside"
+	"github.com/tfir/tfir/internal/bulk"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
-	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
 )
 
-// Passes and Eval methods look at a context seldom or never. So that a run ends with its
-// context all the same, those that may be slow work on a goroutine that it can abandon.
+// Passes and Eval methods look at a context seldom or never, and a kernel only between its
+// points. So that a run ends with its context all the same, what may be slow is done on a
+// goroutine that the run can abandon. The run's frames are then kept until that work has ended.
+// The caller's tensors cannot be, so the work is given copies that stand in for them.
 
 // specializeAside is [Program.specialize] that returns as soon as ctx ends.
-func (p *Program) specializeAside(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
+func (p *Program) specializeAside(ctx context.Context, args []*tensor.Tensor) (_ *plan, err error) {
 	args = slices.Clone(args)
 	for i, key := range p.keys {
 		if key == byValue {
-			args[i] = args[i].Clone()
+			if args[i], err = bulk.Clone(ctx, args[i]); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return aside.Do(ctx, "the compiler", func() (*plan, error) { return p.specialize(ctx, args) })
 }
 
-// pace knows for which sizes an op is too quick to be worth a goroutine and a copy of
-// its operands.
-type pace struct {
-	quickUpTo atomic.Int64  // elements of the operands, the results and the workspace
-	workspace ir.Workspacer // or nil
-}
-
-const (
-	surelyQuick = 1 << 12 // elements, whatever is done with them
-	quickEnough = 4 * time.Millisecond
-	// copiesPerEval is how many times as long as the copy an op must take to pay for it.
-	copiesPerEval = 4
-)
-
-// paceOf returns nil for an op that must not be abandoned, as others would notice its
-// end, or need not be, as its time goes into regions that heed the context.
-func paceOf(op ir.Op) *pace {
-	_, onlyDraws := op.(*mhlo.RNGOp)
-	if ir.EffectsOf(op)&ir.Writes != 0 && !onlyDraws || ir.Delegates(op) || len(ir.Captures(op)) > 0 {
-		return nil
-	}
-	p := &pace{}
-	p.workspace, _ = op.(ir.Workspacer)
-	p.quickUpTo.Store(surelyQuick)
-	return p
-}
-
-// eval is [ir.Env.Eval] that, for a slow op, returns as soon as the context ends. The
-// results of open shapes take inferred bytes.
-func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, inferred int64, p *plan) ([]*tensor.Tensor, error) {
-	if e.pace == nil {
-		return e.call(env, in)
-	}
-	const bytesPerElement = 8
-	elements := e.elements + inferred/bytesPerElement
-	for _, t := range in {
-		elements += int64(t.Len())
-	}
-	if e.pace.workspace != nil { // which tells of long text, for one
-		elements += e.pace.workspace.Workspace(in) / bytesPerElement
-	}
-	if elements <= e.pace.quickUpTo.Load() || env.Context().Done() == nil {
-		return e.call(env, in)
-	}
-	return e.evalAside(new(*env), slices.Clone(in), elements, p)
-}
-
-// evalAside takes an environment and a list that are its own, as it may outlast the run.
-func (e *evaluation) evalAside(env *ir.Env, in []*tensor.Tensor, elements int64, p *plan) ([]*tensor.Tensor, error) {
-	ctx := env.Context()
-	start, copied := time.Now(), int64(0)
-	for i, o := range e.in {
-		if p.slots[o.slot].home != inConstant {
-			in[i], copied = kernel.CloneUntil(ctx, in[i]), copied+in[i].Size()
+// standIn replaces by copies those of the tensors that lie in the caller's memory. They count
+// towards the limit until [frame.dropStandIns], so that abandoned work cannot pile up.
+func (f *frame) standIn(ctx context.Context, tensors []*tensor.Tensor) error {
+	w := workspaceOf(ctx).outermost()
+	for i, t := range tensors {
+		if !slices.ContainsFunc(w.callers, func(memory []byte) bool { return refersTo(t, memory) }) {
+			continue
+		}
+		size, err := bulk.Size(ctx, t)
+		if err == nil {
+			err = f.plan.budget.Take("a copy of its operand", size)
+		}
+		if err != nil {
+			return err
+		}
+		f.standIns += size
+		if tensors[i], err = bulk.Clone(ctx, t); err != nil {
+			return err
 		}
 	}
-	quick := max(quickEnough, copiesPerEval*time.Since(start))
-	return aside.Do(ctx, "the op", func() ([]*tensor.Tensor, error) {
-		if err := p.budget.Take("its operands", copied); err != nil { // abandoned ops must not pile up
-			return nil, ir.Blame(e.op, err)
+	return nil
+}
+
+func (f *frame) dropStandIns() {
+	f.plan.budget.Give(f.standIns)
+	f.standIns = 0
+}
+
+// appendMemory appends where the elements of t and of its members lie.
+func appendMemory(list [][]byte, t *tensor.Tensor) [][]byte {
+	if t == nil {
+		return list
+	}
+	if bulk.HasMembers(t) {
+		for _, member := range tensor.Data[*tensor.Tensor](t) {
+			list = appendMemory(list, member)
 		}
-		defer p.budget.Give(copied)
-		defer runtime.KeepAlive(p) // for its constants
-		start := time.Now()
-		out, err := e.call(env, in)
-		if err == nil && time.Since(start) < quick {
-			e.pace.quickUpTo.Store(elements)
+	}
+	return append(list, kernel.Memory(t))
+}
+
+// longestStretch is the most cycles for which a step that cannot be interrupted runs on its
+// caller's goroutine.
+const longestStretch = 4_000_000
+
+// movable is an action that needs nothing of a frame but the addresses of its slots.
+type movable interface {
+	runAt(ctx context.Context, job *worker.Job, addresses []unsafe.Pointer) error
+}
+
+// runAside does a step that has a longer stretch, and is [movable].
+func (f *frame) runAside(ctx context.Context, s *step) error {
+	// Slots that are updated in place have one address, and so one copy.
+	var originals []*tensor.Tensor
+	place := func(slot int) int {
+		return slices.IndexFunc(originals, func(t *tensor.Tensor) bool { return address(t) == f.addresses[slot] })
+	}
+	touched := slices.DeleteFunc(s.touched(), func(slot int) bool { return f.plan.slots[slot].home == inConstant })
+	slices.SortFunc(touched, func(a, b int) int { return f.plan.slots[b].size - f.plan.slots[a].size })
+	for _, slot := range touched {
+		if size := f.plan.slots[slot].size; size > 0 && place(slot) < 0 {
+			originals = append(originals, tensor.Vector(unsafe.Slice((*byte)(f.addresses[slot]), size)...))
 		}
-		return out, err
+	}
+	copies, addresses := slices.Clone(originals), slices.Clone(f.addresses)
+	if err := f.standIn(ctx, copies); err != nil {
+		return ir.Blame(s.op, err)
+	}
+	for _, slot := range touched {
+		if at := place(slot); at >= 0 {
+			addresses[slot] = address(copies[at])
+		}
+	}
+	_, err := aside.DoInRun(ctx, "a kernel", func() (struct{}, error) {
+		return struct{}{}, s.action.(movable).runAt(ctx, new(worker.Job), addresses)
 	})
+	for _, slot := range s.writes {
+		if at := place(slot); err == nil && at >= 0 && copies[at] != originals[at] {
+			err = bulk.Copy(ctx, originals[at].Bytes(), copies[at].Bytes())
+		}
+	}
+	if err == nil {
+		f.dropStandIns()
+	}
+	return err
 }

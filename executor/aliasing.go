@@ -3,6 +3,7 @@ package executor
 import (
 	"unsafe"
 
+	"github.com/tfir/tfir/internal/bulk"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 )
@@ -17,7 +18,7 @@ func refersTo(t *tensor.Tensor, memory []byte) bool {
 	if t == nil || len(memory) == 0 {
 		return false
 	}
-	if kernel.HasMembers(t) {
+	if bulk.HasMembers(t) {
 		for _, member := range tensor.Data[*tensor.Tensor](t) {
 			if refersTo(member, memory) {
 				return true

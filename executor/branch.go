@@ -61,5 +61,9 @@ func (b *staticBranch) run(ctx context.Context, f *frame) error {
 	} else if index := int(*(*int32)(at)); index >= 0 {
 		way = min(way, index)
 	}
-	return f.enter(b.first+way, 0, b.captured).runInto(ctx, func(i int) unsafe.Pointer { return f.addresses[b.results[i].slot] })
+	inner, err := f.enter(ctx, b.first+way, 0, b.captured)
+	if err != nil {
+		return err
+	}
+	return inner.runInto(ctx, func(i int) unsafe.Pointer { return f.addresses[b.results[i].slot] })
 }

@@ -106,6 +106,7 @@ func (p *planner) shareOut() {
 				course = nil
 			}
 			s.keepToOneThread()
+			p.shared = p.shared || s.steps[0].isShared() // as a long one may be
 			continue
 		}
 		if course == nil || length > longestCourse || tasks > worker.MaxTasks/2 {

@@ -5,10 +5,9 @@ import (
 
 	"golang.org/x/exp/slices"
 
-	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/fault"
-	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/internal/bulk"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -48,7 +47,7 @@ func (p *planner) addEvaluationBy(op ir.Op, call evalFunc) error {
 			return regions.evalLoop(env, loop, in)
 		}
 	}
-	e := &evaluation{op: op, call: call, captures: ir.Captures(op), regions: regions, pace: paceOf(op)}
+	e := &evaluation{op: op, call: call, captures: ir.Captures(op), regions: regions, pace: paceOf(op, regions)}
 	e.open, e.keeps, p.evaluates = infersLate(op), mayKeep(op), true
 	e.firstView, p.views = p.views, p.views+op.NumOperands()
 	e.in, e.captured = p.operandsOf(op.AllOperands()), p.operandsOf(e.captures)
@@ -83,26 +82,38 @@ func (e *evaluation) run(ctx context.Context, f *frame) error {
 	if e.keeps {
 		retireFor(ctx, in)
 	}
-	out, err := e.eval(env, in, inferred, f.plan)
+	out, err := e.eval(env, in, inferred, f)
 	if err != nil {
 		return err
 	}
 	for i, t := range out {
-		if err := f.charge(e.out[i], t.Size()); err != nil {
+		if err := f.keep(ctx, e.out[i], t); err != nil {
 			return ir.Blame(e.op, err)
 		}
-		if refersTo(t, f.arena.Bytes()) { // which later steps will overwrite
-			t = kernel.CloneDeep(t)
-		}
-		f.set(e.out[i], t)
 	}
-	return ctx.Err()
+	const leastCycles = 500
+	return f.job.Poll(ctx, leastCycles)
+}
+
+// keep puts an op's result in its slot.
+func (f *frame) keep(ctx context.Context, slot int, t *tensor.Tensor) error {
+	size, err := bulk.Size(ctx, t)
+	if err == nil {
+		err = f.charge(slot, size)
+	}
+	if err == nil && refersTo(t, f.arena.Bytes()) { // which later steps will overwrite
+		t, err = bulk.Clone(ctx, t)
+	}
+	if err == nil {
+		f.set(slot, t)
+	}
+	return err
 }
 
 // environment returns the frame's own, unless the op has regions.
 func (e *evaluation) environment(ctx context.Context, f *frame) *ir.Env {
 	if f.env.Context() == nil { // this is the run's first evaluation
-		f.env = envOf(ctx)
+		f.env, f.cancellable = envOf(ctx), canEnd(ctx)
 	}
 	f.env.ShareMemory(f.plan.budget)
 	if e.regions == nil {
@@ -128,27 +139,4 @@ func (e *evaluation) operands(f *frame) []*tensor.Tensor {
 		f.operands = append(f.operands, t)
 	}
 	return slices.Clip(f.operands)
-}
-
-// serial is the action that runs a [fuse.Serial].
-type serial struct {
-	op      fuse.Serial
-	buffers []operand
-}
-
-func (p *planner) addSerial(op fuse.Serial) {
-	for _, v := range op.AllResults() {
-		p.reserve(v)
-	}
-	out, in := p.operandsOf(op.AllResults()), p.operandsOf(op.AllOperands())
-	s := &serial{op, append(out, in...)}
-	p.steps = append(p.steps, step{action: s, op: op, writes: slotsOf(out), reads: slotsOf(in)})
-	p.maxBuffers = max(p.maxBuffers, len(s.buffers))
-}
-
-func (s *serial) run(_ context.Context, f *frame) error {
-	for i, o := range s.buffers {
-		f.elements[i] = f.bytes(o)
-	}
-	return s.op.Run(f.elements)
 }

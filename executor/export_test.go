@@ -22,6 +22,13 @@ func CompileForEachBackend(fn *ir.FuncOp, threads int) ([]*Program, error) {
 	return programs, nil
 }
 
+// CompileWithLongSteps returns a program that does each of its kernels aside.
+func CompileWithLongSteps(fn *ir.FuncOp, options Options) (*Program, error) {
+	s := options.settings()
+	s.stretch, s.sharesAll = -1, true
+	return compile(fn, s)
+}
+
 // Evicted returns how many constants only packed copies hold.
 func (v *Vault) Evicted() (n int) {
 	v.mu.Lock()

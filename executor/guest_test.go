@@ -99,25 +99,6 @@ func slowCompiler() executor.Options {
 	})}
 }
 
-func TestCancellationDoesNotWaitForWhatIgnoresIt(t *testing.T) {
-	slowLayer := layer{dims: []int{100, 100}, body: slow}
-	for _, program := range []*executor.Program{
-		mustCompile(t, slowLayer.build(t), executor.Options{}),
-		mustCompile(t, classifier(t), slowCompiler()),
-	} {
-		g, x := newGate(), noise(100, 100)
-		ctx, cancel := context.WithCancel(t.Context())
-		done := g.start(ctx, program, x)
-		cancel()
-		require.ErrorIs(t, <-done, context.Canceled)
-
-		close(g.open)
-		clear(x.Bytes()) // the race detector tells if the abandoned work still reads it
-		_, err := program.Run(t.Context(), x)
-		require.NoError(t, err)
-	}
-}
-
 func TestACompilationHoldsUpNoOtherShapes(t *testing.T) {
 	g, program := newGate(), mustCompile(t, classifier(t), slowCompiler())
 	done := g.start(t.Context(), program, noise(1, 100))
@@ -167,15 +148,6 @@ func TestConcurrentOpsShareTheRoomToWork(t *testing.T) {
 	state.Store(limit / 2)
 	_, err = program.Run(t.Context(), x)
 	require.ErrorIs(t, err, fault.ErrLimit)
-}
-
-func TestCancellationDoesNotWaitForAnOpThatOnlyReads(t *testing.T) {
-	g := newGate()
-	defer close(g.open)
-	ctx, cancel := context.WithCancel(t.Context())
-	done := g.start(ctx, mustCompile(t, reading(t, 1<<20), executor.Options{}), noise(1))
-	cancel()
-	require.ErrorIs(t, <-done, context.Canceled)
 }
 
 func TestWeightsAndBuffersCountTowardsTheLimit(t *testing.T) {

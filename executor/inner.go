@@ -4,6 +4,7 @@ import (
 	"context"
 	"unsafe"
 
+	"github.com/tfir/tfir/internal/bulk"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 )
@@ -38,17 +39,19 @@ func (p *planner) planRegion(region *ir.Region, captures []*ir.Value) (*plan, er
 // addInner returns the number of the first of the plans.
 func (p *planner) addInner(plans ...*plan) int {
 	for _, inner := range plans {
-		p.shared, p.evaluates = p.shared || inner.shared, p.evaluates || inner.evaluates
+		p.shared, p.evaluates, p.hasLong = p.shared || inner.shared, p.evaluates || inner.evaluates, p.hasLong || inner.hasLong
 	}
 	p.inner = append(p.inner, plans...)
 	return len(p.inner) - len(plans)
 }
 
 // enter returns the frame of an inner plan, with captured as its arguments from the given one on.
-func (f *frame) enter(number, first int, captured []operand) *frame {
+func (f *frame) enter(ctx context.Context, number, first int, captured []operand) (_ *frame, err error) {
 	inner := f.inner[number]
 	if inner == nil { // a branch that is never taken needs no memory
-		inner = f.plan.inner[number].newFrame(f.job)
+		if inner, err = f.plan.inner[number].newFrame(ctx, f.job); err != nil {
+			return nil, err
+		}
 		inner.setTiming(f.timings != nil)
 		f.inner[number] = inner
 	}
@@ -58,7 +61,7 @@ func (f *frame) enter(number, first int, captured []operand) *frame {
 			inner.tensors[first+i] = f.tensors[o.slot]
 		}
 	}
-	return inner
+	return inner, nil
 }
 
 // runInto runs an inner frame, and leaves its results where place says.
@@ -75,7 +78,9 @@ func (f *frame) runInto(ctx context.Context, place func(result int) unsafe.Point
 	for i, result := range p.results {
 		if !p.writes(i) {
 			elements := f.bytes(result)
-			copy(unsafe.Slice((*byte)(place(i)), len(elements)), elements)
+			if err := bulk.Copy(ctx, unsafe.Slice((*byte)(place(i)), len(elements)), elements); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -145,6 +145,7 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 func (p *planner) addLaunch(s step) {
 	l := s.action.(*launch)
 	s.reads = append(slotsOf(l.starts), l.buffers[len(s.writes):]...)
+	s.long = l.task.Stretch() > p.stretch
 	p.steps = append(p.steps, s)
 }
 
@@ -152,7 +153,11 @@ func (l *launch) run(ctx context.Context, f *frame) error {
 	if l.course != nil {
 		return f.job.Step(ctx, l.course, l.number, f.addresses)
 	}
-	return f.job.Run(ctx, &l.task, l, f.addresses)
+	return l.runAt(ctx, f.job, f.addresses)
+}
+
+func (l *launch) runAt(ctx context.Context, job *worker.Job, addresses []unsafe.Pointer) error {
+	return job.Run(ctx, &l.task, l, addresses)
 }
 
 // Bind implements [worker.Binder], for a frame's addresses.

@@ -112,13 +112,6 @@ func (l *lateLowering) expand(env *ir.Env, in []*tensor.Tensor, types []*ir.Type
 		}
 		return nil, err
 	}
-	for op := range fn.Body.Entry().Ops() {
-		for i := range op.NumResults() {
-			if err := env.CheckSize(op.ResultAt(i).Type()); err != nil {
-				return nil, ir.Blame(op, err)
-			}
-		}
-	}
 	return fn.Body, nil
 }
 

@@ -109,12 +109,10 @@ func (a *inParts) newParts(f *frame) *parts {
 		b := &benches[at]
 		defer b.taken.Store(false)
 		if b.frame == nil {
-			b.frame = f.plan.inner[at].newFrame(new(worker.Job))
+			b.frame, b.err = f.plan.inner[at].newFrame(f.parts.ctx, new(worker.Job))
 		}
 		if b.err == nil {
-			if err := a.runPart(f, b.frame, number); err != nil {
-				b.err = err
-			}
+			b.err = a.runPart(f, b.frame, number)
 		}
 	}
 	return &parts{task: worker.Singly(machine.Portable(kernel.Routine{Points: a.count, Run: run}), threads), benches: benches}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"golang.org/x/sys/cpu"
 
@@ -23,6 +24,7 @@ type plan struct {
 	arenaSize  int
 	budget     *budget
 	evaluates  bool     // some step does, or one of an inner plan
+	hasLong    bool     // some step is long, or one of an inner plan
 	shared     bool     // some step is worth several cores
 	maxBuffers int      // the most that a serial op takes
 	views      int      // how many operands its evaluations have
@@ -48,7 +50,7 @@ type slot struct {
 	home     home
 	constant *tensor.Tensor
 	recipe   *recipe // if the constant is made when the plan is loaded
-	size     int     // in bytes, if a kernel writes it or an Eval is known to
+	size     int     // in bytes, if that is known and it is no constant
 	offset   int     // in the arena
 	result   int     // which one it is
 }
@@ -79,12 +81,18 @@ type step struct {
 	inPlace       []int // those among reads that the first of writes may take the place of
 	dead          []int // the heap slots that no later step reads
 	alongside     bool  // it may start before the step before it has ended
+	long          bool  // it has more than the [longestStretch], and is in no course
 	flops, bytes  int64
 }
 
 // action is a [launch], a [serial], a [staticLoop], a [staticBranch] or an [evaluation].
 type action interface {
 	run(ctx context.Context, f *frame) error
+}
+
+// bytesAt returns the elements of a value with a static, plain type, given where the slots are.
+func (o operand) bytesAt(addresses []unsafe.Pointer) []byte {
+	return unsafe.Slice((*byte)(addresses[o.slot]), sizeOf(o.typ))
 }
 
 func isStatic(t *ir.Type) bool { return t.Len() != ir.Dynamic && t.DType() != tensor.Invalid }

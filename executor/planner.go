@@ -27,7 +27,7 @@ func newPlanner(ctx context.Context, block *ir.Block, further []*ir.Value, s set
 	p := &planner{plan: &plan{budget: s.budget}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
 	p.kernels.target = s.targetFor(block)
 	for _, param := range append(slices.Clip(block.Args()), further...) {
-		p.define(param, slot{home: inArgument})
+		p.define(param, slot{home: inArgument, size: max(sizeOf(param.Type()), 0)})
 	}
 	return p
 }
@@ -62,6 +62,7 @@ func (p *planner) finish(results []*ir.Value) (*plan, error) {
 	if err := cmp.Or(p.ctx.Err(), p.refusal); err != nil { // a loop may have been left to Eval because of ctx
 		return nil, err
 	}
+	p.hasLong = p.hasLong || slices.ContainsFunc(p.steps, func(s step) bool { return s.long })
 	p.shareOut()
 	p.layOut()
 	if err := p.plan.budget.admits(p.peak()); err != nil {

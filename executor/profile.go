@@ -36,7 +36,7 @@ type StepProfile struct {
 func (p *Program) Profile(ctx context.Context, args ...*tensor.Tensor) (steps []StepProfile, err error) {
 	plan, err := p.planFor(ctx, args)
 	if err == nil {
-		err = p.within(ctx, plan, func(ctx context.Context) error {
+		err = p.within(ctx, plan, args, nil, func(ctx context.Context) error {
 			nested := &profiles{}
 			if w := workspaceOf(ctx); w != nil {
 				w.profiles = nested
@@ -57,7 +57,7 @@ func (ps *profiles) run(ctx context.Context, p *Program, args []*tensor.Tensor) 
 	if err != nil {
 		return nil, nil, err
 	}
-	results, size, err := plan.newResults(&blank)
+	results, size, err := plan.newResults(ctx, &blank)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -67,15 +67,15 @@ func (ps *profiles) run(ctx context.Context, p *Program, args []*tensor.Tensor) 
 			clear(t.Bytes()) // or a step would be charged for the page faults
 		}
 	}
-	f, err := plan.acquire()
+	f, err := plan.acquire(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer plan.release(f)
+	defer plan.release(ctx, f)
 	f.setTiming(true)
 	defer f.setTiming(false)
 	if err := f.call(ctx, results, args); plan.mustRepeat(err) {
-		return ps.run(ctx, plan.exact, args)
+		return ps.run(plan.exact.ensureWorkspace(ctx, args, nil), plan.exact, args)
 	} else if err != nil {
 		return nil, nil, err
 	}

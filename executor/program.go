@@ -68,6 +68,7 @@ type settings struct {
 	threads        int
 	hostThreads    *kernel.Threads // the same, for evaluated ops
 	sharesAll      bool            // threads are taken to cost nothing, so that small programs test them
+	stretch        float64         // the cycles past which a step is long: [longestStretch], but in tests
 	budget         *budget
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
@@ -106,6 +107,7 @@ func (options Options) settings() settings {
 	s := settings{
 		threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)),
 		budget:  &budget{limit: min(cmp.Or(options.MaxMemory, ir.DefaultMaxMemory()), hostmemory.Ceiling()), state: options.StateSize},
+		stretch: longestStretch,
 		lower:   options.Lower,
 		derived: &derived{},
 		vault:   cmp.Or(options.Vault, &Vault{}),
@@ -187,12 +189,12 @@ func (p *Program) Run(ctx context.Context, args ...*tensor.Tensor) ([]*tensor.Te
 	plan, err := p.planFor(ctx, args)
 	var results []*tensor.Tensor
 	if err == nil {
-		err = p.within(ctx, plan, func(ctx context.Context) error {
+		err = p.within(ctx, plan, args, nil, func(ctx context.Context) error {
 			if results, err = plan.runFresh(ctx, &blank, args); err != nil {
 				return err
 			}
 			retireFor(ctx, results)
-			return plan.unshare(results)
+			return plan.unshare(ctx, results)
 		})
 	}
 	if err != nil {
@@ -237,13 +239,11 @@ func (p *Program) RunInto(ctx context.Context, results, args []*tensor.Tensor) e
 		return err
 	}
 	if !anyOverlap(results, args) {
-		return fault.Mark(fault.ErrRun, p.within(ctx, plan, func(ctx context.Context) error { return plan.run(ctx, results, args) }))
+		return fault.Mark(fault.ErrRun, p.within(ctx, plan, args, results, func(ctx context.Context) error { return plan.run(ctx, results, args) }))
 	}
 	fresh, err := p.Run(ctx, args...)
-	for i, t := range fresh {
-		if err := results[i].CopyFrom(t); err != nil {
-			return fault.Errorf(fault.ErrBadInput, "result %d: %w", i, err)
-		}
+	for i := 0; err == nil && i < len(fresh); i++ {
+		err = deliver(ctx, results, i, fresh[i])
 	}
 	return err
 }

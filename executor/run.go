@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,7 +9,8 @@ import (
 	"github.com/tfir/tfir/executor/internal/fuse"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/fault"
-	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/internal/aside"
+	"github.com/tfir/tfir/internal/bulk"
 	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
@@ -16,7 +18,7 @@ import (
 
 // newResults returns tensors for the results that kernels write, and nil for the others.
 // The caller gives their size back to the budget.
-func (p *plan) newResults(from *ir.Env) (results []*tensor.Tensor, size int64, err error) {
+func (p *plan) newResults(ctx context.Context, from *ir.Env) (results []*tensor.Tensor, size int64, err error) {
 	for i, result := range p.results {
 		if p.writes(i) {
 			size += int64(sizeOf(result.typ))
@@ -25,34 +27,52 @@ func (p *plan) newResults(from *ir.Env) (results []*tensor.Tensor, size int64, e
 	if err := p.budget.Take("the results", size); err != nil {
 		return nil, 0, err
 	}
-	results = make([]*tensor.Tensor, len(p.results))
+	if !bulk.IsLarge(ctx, size) {
+		return p.allocateResults(from), size, nil
+	}
+	results, err = aside.Do(ctx, "an allocation", func() ([]*tensor.Tensor, error) { return p.allocateResults(&blank), nil })
+	if err != nil {
+		p.budget.Give(size)
+	}
+	return results, size, err
+}
+
+func (p *plan) allocateResults(from *ir.Env) []*tensor.Tensor {
+	results := make([]*tensor.Tensor, len(p.results))
 	for i, result := range p.results {
 		if p.writes(i) {
 			results[i] = from.NewResult(result.typ.DType(), result.typ.Dims()...)
 		}
 	}
-	return results, size, nil
+	return results
 }
 
 // unshare replaces by copies the results that no kernel wrote.
-func (p *plan) unshare(results []*tensor.Tensor) error {
-	var size int64
-	defer func() { p.budget.Give(size) }()
+func (p *plan) unshare(ctx context.Context, results []*tensor.Tensor) error {
+	var taken int64
+	defer func() { p.budget.Give(taken) }()
 	for i, t := range results {
 		if p.writes(i) {
 			continue
 		}
-		if err := p.budget.Take("the results", t.Size()); err != nil {
+		size, err := bulk.Size(ctx, t)
+		if err == nil {
+			err = p.budget.Take("the results", size)
+		}
+		if err != nil {
 			return err
 		}
-		results[i], size = kernel.CloneDeep(t), size+t.Size()
+		taken += size
+		if results[i], err = bulk.Clone(ctx, t); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 // runFresh is run into new tensors, which come from an environment.
 func (p *plan) runFresh(ctx context.Context, from *ir.Env, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	results, size, err := p.newResults(from)
+	results, size, err := p.newResults(ctx, from)
 	if err != nil {
 		return nil, err
 	}
@@ -66,18 +86,17 @@ func (p *plan) runFresh(ctx context.Context, from *ir.Env, args []*tensor.Tensor
 // run computes results, which overlap neither args nor each other. One that no kernel
 // writes may be nil, and is then set to the tensor that holds it.
 func (p *plan) run(ctx context.Context, results, args []*tensor.Tensor) error {
-	f, err := p.acquire()
+	f, err := p.acquire(ctx)
 	if err != nil {
 		return err
 	}
-	defer p.release(f)
-	err = f.call(ctx, results, args)
-	if !p.mustRepeat(err) {
+	defer p.release(ctx, f)
+	if err = f.call(ctx, results, args); !p.mustRepeat(err) {
 		return err
 	}
-	exact, err := p.exact.evaluate(blank.WithContext(ctx), args)
+	exact, err := p.exact.evaluate(blank.WithContext(p.exact.ensureWorkspace(ctx, args, results)), args)
 	for i := 0; err == nil && i < len(exact); i++ {
-		err = deliver(results, i, exact[i])
+		err = deliver(ctx, results, i, exact[i])
 	}
 	return err
 }
@@ -108,29 +127,26 @@ func (f *frame) call(ctx context.Context, results, args []*tensor.Tensor) (err e
 			f.addresses[result.slot] = address(results[i])
 		}
 	}
-	if err := f.runSteps(ctx); err != nil {
-		return err
-	}
-	for i, result := range p.results {
-		switch {
+	err = f.runSteps(ctx)
+	for i := 0; err == nil && i < len(results); i++ {
+		switch result := p.results[i]; {
 		case p.writes(i):
 		case results[i] != nil && (result.reshaped || f.tensors[result.slot] == nil):
-			copy(results[i].Bytes(), f.bytes(result))
+			err = bulk.Copy(ctx, results[i].Bytes(), f.bytes(result))
 		default:
-			if err := deliver(results, i, f.tensor(result)); err != nil {
-				return err
-			}
+			err = deliver(ctx, results, i, f.tensor(result))
 		}
 	}
-	return nil
+	f.finished = err == nil
+	return err
 }
 
 // deliver makes t result i, by copying it if there is a tensor for that.
-func deliver(results []*tensor.Tensor, i int, t *tensor.Tensor) error {
+func deliver(ctx context.Context, results []*tensor.Tensor, i int, t *tensor.Tensor) error {
 	if results[i] == nil {
 		results[i] = t
-	} else if err := results[i].CopyFrom(t); err != nil {
-		return fault.Errorf(fault.ErrBadInput, "result %d: %w", i, err)
+	} else if err := bulk.CopyTensor(ctx, results[i], t); err != nil {
+		return cmp.Or(ctx.Err(), fault.Errorf(fault.ErrBadInput, "result %d: %w", i, err))
 	}
 	return nil
 }
@@ -142,7 +158,13 @@ func (f *frame) runSteps(ctx context.Context) error {
 		if f.timings != nil {
 			start = time.Now()
 		}
-		if err := s.run(ctx, f); err != nil {
+		var err error
+		if s.long && canEnd(ctx) {
+			err = f.runAside(ctx, s)
+		} else {
+			err = s.run(ctx, f)
+		}
+		if err != nil {
 			return err
 		}
 		for _, slot := range s.dead {

@@ -16,13 +16,21 @@ type stage struct {
 	scattered int     // those that it reads or writes out of step with its neighbours, if it is shared
 }
 
+// courseLaunch returns the step's action if that may be part of a course, and else nil.
+func (s *step) courseLaunch() *launch {
+	if l, ok := s.action.(*launch); ok && !s.long {
+		return l
+	}
+	return nil
+}
+
 // stages divides the plan's steps.
 func (p *planner) stages() []stage {
 	var stages []stage
 	writers, read := map[int]*launch{}, map[int]bool{} // in the latest stage
 	for i := range p.steps {
 		s := &p.steps[i]
-		l, _ := s.action.(*launch)
+		l := s.courseLaunch()
 		isWritten := func(n int) bool { return writers[n] != nil }
 		collides := func(n int) bool { return read[n] || isWritten(n) && (!l.apart || !writers[n].apart) }
 		isRead := func(n int) bool { return read[n] }
@@ -61,7 +69,7 @@ func (p *planner) weigh(stages []stage, i int, dies func(slot int) bool) {
 		}
 	}
 	for _, step := range s.steps {
-		l, _ := step.action.(*launch)
+		l := step.courseLaunch()
 		if l != nil && l.copies && len(step.inPlace) > 0 && dies(step.inPlace[0]) && p.mayOverwrite(step.inPlace[0], step.writes[0]) {
 			continue // it will have nothing to do
 		}
@@ -90,7 +98,7 @@ func (p *planner) mayOverwrite(old, next int) bool {
 
 func (s *stage) keepToOneThread() {
 	for _, step := range s.steps {
-		if l, ok := step.action.(*launch); ok {
+		if l := step.courseLaunch(); l != nil {
 			l.task = l.task.Among(1)
 		}
 	}
@@ -101,6 +109,6 @@ func (s *stage) mayWait() bool {
 	return slices.ContainsFunc(s.steps, func(s step) bool {
 		_, launches := s.action.(*launch)
 		_, short := s.action.(*serial)
-		return !launches && !short
+		return !launches && !short || s.long
 	})
 }

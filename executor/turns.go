@@ -3,7 +3,7 @@ package executor
 import (
 	"golang.org/x/exp/slices"
 
-	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/internal/bulk"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -35,14 +35,14 @@ func (r *regions) evalLoop(env *ir.Env, op *mhlo.WhileOp, in []*tensor.Tensor) (
 	out = slices.Clone(out)
 	t.loans.Reclaim(func(loan []byte) bool {
 		for i, x := range out {
-			if refersTo(x, loan) {
-				out[i] = kernel.CloneDeep(x)
+			if err == nil && refersTo(x, loan) {
+				out[i], err = bulk.Clone(env.Context(), x)
 			}
 		}
 		return true
 	})
 	t.loans.Close()
-	return out, nil
+	return out, err
 }
 
 // RunRegion implements [ir.RegionRunner].

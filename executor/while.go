@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/internal/bulk"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -87,10 +88,9 @@ func (p *planner) planBody(op *mhlo.WhileOp, captures []*ir.Value) (*plan, error
 func (p *plan) passesOn(i int) bool { return p.results[i].slot == i }
 
 func (l *staticLoop) run(ctx context.Context, f *frame) error {
-	cond, body := f.enter(l.cond, len(l.state), l.captured), f.enter(l.cond+1, len(l.state), l.captured)
-	for i, part := range l.state {
-		copy(f.bytes(part), f.bytes(l.initial[i]))
-		body.addresses[i] = f.addresses[part.slot]
+	cond, body, err := l.begin(ctx, f)
+	if err != nil {
+		return err
 	}
 	// The body's first arguments say which of its two slots each part is in.
 	current, verdict := body.addresses[:len(l.state)], cond.plan.results[0].slot
@@ -110,11 +110,23 @@ func (l *staticLoop) run(ctx context.Context, f *frame) error {
 		}
 	}
 	for i, part := range l.state {
-		if current[i] != f.addresses[part.slot] {
-			copy(f.bytes(part), body.bytes(operand{slot: i, typ: part.typ}))
+		if err == nil && current[i] != f.addresses[part.slot] {
+			err = bulk.Copy(ctx, f.bytes(part), body.bytes(operand{slot: i, typ: part.typ}))
 		}
 	}
-	return nil
+	return err
+}
+
+// begin gives the state its initial value.
+func (l *staticLoop) begin(ctx context.Context, f *frame) (cond, body *frame, err error) {
+	if cond, err = f.enter(ctx, l.cond, len(l.state), l.captured); err == nil {
+		body, err = f.enter(ctx, l.cond+1, len(l.state), l.captured)
+	}
+	for i := 0; err == nil && i < len(l.state); i++ {
+		body.addresses[i] = f.addresses[l.state[i].slot]
+		err = bulk.Copy(ctx, f.bytes(l.state[i]), f.bytes(l.initial[i]))
+	}
+	return cond, body, err
 }
 
 // turn runs the body, and makes its results its arguments.
@@ -131,5 +143,6 @@ func (l *staticLoop) turn(ctx context.Context, f, body *frame) error {
 	for i := range l.state {
 		body.addresses[i] = next(i)
 	}
-	return ctx.Err()
+	const leastCycles = 50
+	return f.job.Poll(ctx, leastCycles)
 }

@@ -1,11 +1,13 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/executor/internal/loans"
+	"github.com/tfir/tfir/internal/aside"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
@@ -17,8 +19,10 @@ type workspace struct {
 	context.Context //nolint:containedctx // it is one
 	threads         *kernel.Threads
 	loans           loans.Account
-	profiles        *profiles  // or nil
-	outer           *workspace // if this one is for the turns of a loop
+	profiles        *profiles        // or nil
+	outer           *workspace       // if this one is for the turns of a loop
+	callers         [][]byte         // the memory of the caller's tensors, if the run can be cancelled
+	stragglers      aside.Stragglers // unless the context has them already
 }
 
 type workspaceKey struct{}
@@ -30,6 +34,8 @@ func (w *workspace) Value(key any) any {
 		return w
 	case kernel.ThreadsKey:
 		return w.threads
+	case aside.StragglersKey:
+		return cmp.Or(aside.StragglersOf(w.Context), &w.stragglers)
 	}
 	return w.Context.Value(key)
 }
@@ -58,13 +64,37 @@ func workspaceOf(ctx context.Context) *workspace {
 	return w
 }
 
+// newWorkspace returns one for a run on the caller's tensors, of which results may be nil.
+func (s *settings) newWorkspace(ctx context.Context, args, results []*tensor.Tensor) *workspace {
+	w := &workspace{Context: ctx, threads: s.hostThreads}
+	if canEnd(ctx) {
+		w.callers = make([][]byte, 0, len(args)+len(results))
+		for _, list := range [...][]*tensor.Tensor{args, results} {
+			for _, t := range list {
+				w.callers = appendMemory(w.callers, t)
+			}
+		}
+	}
+	return w
+}
+
+// ensureWorkspace returns ctx or, for a run that began without a workspace, one that lends nothing.
+func (s *settings) ensureWorkspace(ctx context.Context, args, results []*tensor.Tensor) context.Context {
+	if workspaceOf(ctx) != nil {
+		return ctx
+	}
+	w := s.newWorkspace(ctx, args, results)
+	w.loans.Retire()
+	return w
+}
+
 // within calls run in a workspace, if the plan has a use for one. What is borrowed from
 // that is overwritten afterwards.
-func (s *settings) within(ctx context.Context, p *plan, run func(context.Context) error) error {
-	if !p.evaluates {
+func (s *settings) within(ctx context.Context, p *plan, args, results []*tensor.Tensor, run func(context.Context) error) error {
+	if !p.evaluates && (!p.hasLong || !canEnd(ctx)) {
 		return run(ctx)
 	}
-	w := &workspace{Context: ctx, threads: s.hostThreads}
+	w := s.newWorkspace(ctx, args, results)
 	err := run(w)
 	if err != nil { // an op that was abandoned may still be at work
 		w.loans.Retire()

@@ -59,6 +59,7 @@ type Env struct {
 	limit    int64      // the bytes that are left for tensors
 	pool     MemoryPool // or nil
 	reserved int64      // by the ops that are being evaluated
+	haste    *Haste     // or nil
 }
 
 // NewEnv returns an environment with no values.
@@ -84,20 +85,10 @@ func (e *Env) NewResult(dtype tensor.DType, dims ...int) *tensor.Tensor {
 // Context returns the context of the run. An op that waits or loops must heed it.
 func (e *Env) Context() context.Context { return e.ctx }
 
-// Poll returns the context's error in one of many turns of a loop over elements. An op that
-// [Writes] needs it, as a cancelled run does not leave such an op behind.
-func (e *Env) Poll(turn int) error {
-	const turnsPerPoll = 1 << 16
-	if (turn+1)%turnsPerPoll != 0 {
-		return nil
-	}
-	return e.ctx.Err()
-}
-
 // Nested returns an environment that sees e's values and may add its own. If
 // runner is not nil, it runs the regions of the ops evaluated there.
 func (e *Env) Nested(runner RegionRunner) *Env {
-	return &Env{ctx: e.ctx, runner: runner, lender: e.lender, outer: e, depth: e.depth + 1, limit: e.limit, pool: e.pool}
+	return &Env{ctx: e.ctx, runner: runner, lender: e.lender, outer: e, depth: e.depth + 1, limit: e.limit, pool: e.pool, haste: e.haste}
 }
 
 // WithContext returns an environment that sees e's values and runs regions as e does,
@@ -236,7 +227,7 @@ func (e *Env) evaluate(op Op, in []*tensor.Tensor) (out []*tensor.Tensor, err er
 	if !ok {
 		return nil, fault.Errorf(fault.ErrUnsupported, "the op cannot be run: it has no Eval method and was not lowered")
 	}
-	if err := e.Reserve(workspaceOf(op, in)); err != nil {
+	if err := e.reserveWorkspace(workspaceOf(op, in)); err != nil {
 		return nil, err
 	}
 	if out, err = evaluator.Eval(e, in); err != nil {

@@ -42,6 +42,21 @@ func (e *Env) ShareMemory(pool MemoryPool) { e.limit, e.pool = pool.Left(), pool
 // Reserve sets aside size bytes until the op that is being evaluated returns, or refuses with
 // a [fault.ErrLimit]. An op calls it before it makes something whose size it reads from data.
 func (e *Env) Reserve(size int64) error {
+	if err := e.announceIfRepeatable(size); err != nil {
+		return err
+	}
+	return e.reserve(size)
+}
+
+// reserveWorkspace is [Env.Reserve] before the op has begun.
+func (e *Env) reserveWorkspace(size int64) error {
+	if err := e.Announce(size); err != nil {
+		return err
+	}
+	return e.reserve(size)
+}
+
+func (e *Env) reserve(size int64) error {
 	const pettyPart = 64 // of what is left, for which small runs need not write to the pool
 	switch {
 	case size > max(e.limit, 0):
@@ -76,7 +91,12 @@ func (e *Env) releaseTo(reserved int64) {
 }
 
 // CheckSize reports a static type whose tensors are too large for the run.
-func (e *Env) CheckSize(t *Type) error { return CheckSize(t, e.limit) }
+func (e *Env) CheckSize(t *Type) error {
+	if err := CheckSize(t, e.limit); err != nil || e.haste == nil || !t.Static() {
+		return err
+	}
+	return e.announceIfRepeatable(int64(t.Len()) * wide)
+}
 
 // CheckSize reports a static type whose tensors take more than limit bytes.
 func CheckSize(t *Type, limit int64) error {

@@ -45,6 +45,9 @@ func (op *RNGOp) Infer() ([]*ir.Type, error) {
 
 func (op *RNGOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	t, err := newShape(env, op.Result.Type(), in[2])
+	if err == nil {
+		err = env.Announce(int64(t.Len()) * int64(t.DType().Size()))
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -81,11 +81,8 @@ func (op *CheckNumericsOp) Infer() ([]*ir.Type, error) {
 	return []*ir.Type{op.Tensor.Type()}, nil
 }
 
-func (op *CheckNumericsOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *CheckNumericsOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	for i := range in[0].Len() {
-		if err := env.Poll(i); err != nil {
-			return nil, err
-		}
 		if x := in[0].FloatAt(i); math.IsNaN(x) || math.IsInf(x, 0) {
 			return nil, fmt.Errorf("%s: element %d is %v", op.Message, i, x)
 		}

@@ -130,10 +130,18 @@ func inferDraw(op ir.Op, shape, result *ir.Value, allowed dtypeSet, faults ...er
 // distribution fills a tensor from a stream.
 type distribution func(s kernel.Stream, t kernel.Threads, dtype tensor.DType, dims []int) *tensor.Tensor
 
+// reserveDraws is called before a stream is advanced for them.
+func reserveDraws(env *ir.Env, dtype tensor.DType, dims ...int) error {
+	if err := rows.Reserve(env, dtype, dims...); err != nil {
+		return err
+	}
+	return env.Announce(int64(tensor.Shape(dims).Len()) * int64(dtype.Size()))
+}
+
 // evalDraw is the Eval that goes with [inferDraw].
 func evalDraw(env *ir.Env, op ir.Op, in []*tensor.Tensor, draw distribution) ([]*tensor.Tensor, error) {
 	shape := tensor.Shape(in[0].Ints())
-	if err := rows.Reserve(env, op.ResultAt(0).Type().DType(), shape...); err != nil {
+	if err := reserveDraws(env, op.ResultAt(0).Type().DType(), shape...); err != nil {
 		return nil, err
 	}
 	stream, err := streamOf(env, op, in, shape.Len()*blocksPerNumber)

@@ -9,7 +9,6 @@ import (
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
-	"github.com/tfir/tfir/tf/internal/rows"
 )
 
 // Draw is the form of the ops that yield random numbers of a given shape.
@@ -225,7 +224,7 @@ func (op *ClassDraw) Infer() ([]*ir.Type, error) {
 
 func (op *ClassDraw) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	batch, classes, n := in[0].Shape()[0], in[0].Shape()[1], firstInt(in[1])
-	if err := cmp.Or(rows.Reserve(env, tensor.I64, batch, n), demand(classes > 0, "there are no classes to draw from")); err != nil {
+	if err := cmp.Or(reserveDraws(env, tensor.I64, batch, n), demand(classes > 0, "there are no classes to draw from")); err != nil {
 		return nil, err
 	}
 	words := 2 * batch * ((n + 3) / 4 * 4) // a double has two

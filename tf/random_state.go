@@ -79,7 +79,7 @@ func (op *RngReadAndSkipOp) Infer() ([]*ir.Type, error) {
 
 func (*RngReadAndSkipOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) {
-		old, err := v.Read()
+		old, err := v.Read(env)
 		if err = cmp.Or(err, expectPhilox(in[1])); err != nil {
 			return nil, err
 		}

@@ -46,8 +46,17 @@ var (
 	_ = ir.Define[RegexFullMatchOp]("tf.RegexFullMatch", ir.Pure)
 )
 
+// patternFor compiles an expression that is about to be sought in x. One may be far slower than its text shows.
+func patternFor(env *ir.Env, x *tensor.Tensor, expr string) (*text.Pattern, error) {
+	pattern, err := text.Compile(expr, func() error { return env.Announce(ir.Unbounded) })
+	if err != nil {
+		return nil, err
+	}
+	return pattern, env.Announce(bytesFor(int64(pattern.Steps()), x.Size()))
+}
+
 func replaceMatches(env *ir.Env, x *tensor.Tensor, expr, rewrite string, all bool) ([]*tensor.Tensor, error) {
-	pattern, err := text.Compile(expr)
+	pattern, err := patternFor(env, x, expr)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +68,7 @@ func replaceMatches(env *ir.Env, x *tensor.Tensor, expr, rewrite string, all boo
 }
 
 func matchStrings(env *ir.Env, x *tensor.Tensor, expr string) ([]*tensor.Tensor, error) {
-	pattern, err := text.Compile(expr)
+	pattern, err := patternFor(env, x, expr)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tfir/tfir/internal/aside"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/resource"
@@ -108,6 +109,7 @@ type Run struct {
 	writes          bool
 	lease           *resource.Lease        // apart, so that variables do not keep the run
 	latest          atomic.Pointer[shared] // ops on one resource tend to follow each other
+	stragglers      aside.Stragglers
 
 	mu      sync.Mutex
 	locals  []any
@@ -147,9 +149,10 @@ func (s *Store) awaitTurn(ctx context.Context) error {
 // End lets the next run that writes begin, and that may overwrite the tensors which this one
 // read from variables. An executor's results are copies.
 func (r *Run) End() {
-	r.lease.End()
-	if size := r.account.Size(); size != 0 {
-		r.account.Add(-size)
+	if r.stragglers.Any() {
+		r.stragglers.After(r.letGo)
+	} else {
+		r.letGo()
 	}
 	if r.writes {
 		r.writes = false
@@ -157,10 +160,21 @@ func (r *Run) End() {
 	}
 }
 
+// letGo says that no op of the run is at work any more.
+func (r *Run) letGo() {
+	r.lease.End()
+	if size := r.account.Size(); size != 0 {
+		r.account.Add(-size)
+	}
+}
+
 // Value implements [context.Context].
 func (r *Run) Value(key any) any {
-	if _, ok := key.(runKey); ok {
+	switch key.(type) {
+	case runKey:
 		return r
+	case aside.StragglersKey:
+		return &r.stragglers
 	}
 	return r.Context.Value(key)
 }

@@ -191,13 +191,16 @@ func (*LookupTableSizeV2Op) Infer() ([]*ir.Type, error) {
 }
 
 func (*LookupTableSizeV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) { return yields(tensor.Scalar(int64(t.Size())), nil) })
+	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) {
+		size, err := t.Size(env)
+		return yields(tensor.Scalar(int64(size)), err)
+	})
 }
 
 func (*LookupTableExportV2Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	return withTable(env, in, func(t *resource.Table) ([]*tensor.Tensor, error) {
-		keys, values := t.Export()
-		return []*tensor.Tensor{keys, values}, nil
+		keys, values, err := t.Export(env)
+		return []*tensor.Tensor{keys, values}, err
 	})
 }
 

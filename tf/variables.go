@@ -196,7 +196,7 @@ func (*ReadVariableOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor,
 	if err != nil {
 		return nil, err
 	}
-	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) { return v.ReadUnder(r.lease) })
+	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) { return v.ReadUnder(env, r.lease) })
 }
 
 func (*VarIsInitializedOp) Infer() ([]*ir.Type, error) {
@@ -204,7 +204,10 @@ func (*VarIsInitializedOp) Infer() ([]*ir.Type, error) {
 }
 
 func (*VarIsInitializedOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) { return tensor.Scalar(v.Initialized()), nil })
+	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) {
+		has, err := v.Initialized(env)
+		return tensor.Scalar(has), err
+	})
 }
 
 func (op *VariableShapeOp) Infer() ([]*ir.Type, error) {
@@ -220,7 +223,7 @@ func (op *VariableShapeOp) Infer() ([]*ir.Type, error) {
 
 func (op *VariableShapeOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) {
-		shape, err := v.Shape()
+		shape, err := v.Shape(env)
 		return tensor.FromInts(op.Output.Type().DType(), shape, len(shape)), err
 	})
 }
@@ -261,7 +264,7 @@ func (op *AssignVariableOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Te
 
 func (op *ResourceCountUpToOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	return withVariable(env, in, func(v *resource.Variable) (*tensor.Tensor, error) {
-		count, err := v.Read()
+		count, err := v.Read(env)
 		switch {
 		case err != nil:
 			return nil, err

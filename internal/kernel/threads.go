@@ -10,8 +10,8 @@ import (
 // Threads is the cores and the memory that an op may use. With the zero value the caller works alone, in Go.
 type Threads struct {
 	// Run, if not nil, runs all the points of a routine, on as many cores as are worth it and
-	// free. Results do not depend on it.
-	Run func(r Routine, buffers []unsafe.Pointer)
+	// free, whatever becomes of ctx. Results do not depend on it.
+	Run func(ctx context.Context, r Routine, buffers []unsafe.Pointer)
 	// Vectors may be nil.
 	Vectors Vectors
 
@@ -81,7 +81,14 @@ func (t Threads) Share(r Routine) Routine {
 	if !t.shares(r.Points, r.Cycles) {
 		return r
 	}
-	return Routine{1, r.Cycles, 0, func(buffers []address, _ []byte, _, _ int) { t.Run(r, buffers) }}
+	return Routine{1, r.Cycles, 0, func(buffers []address, _ []byte, _, _ int) { t.Run(t.context(), r, buffers) }}
+}
+
+func (t Threads) context() context.Context {
+	if t.env == nil {
+		return context.Background()
+	}
+	return t.env.Context()
 }
 
 // Each calls work for ranges that cover the points, which together take about so many cycles.

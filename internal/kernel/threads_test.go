@@ -1,13 +1,14 @@
 package kernel
 
 import (
+	"context"
 	"math"
 
 	"github.com/tfir/tfir/tensor"
 )
 
 // backward is the [Threads] that run one point at a time, from the last, in dirty scratch memory.
-var backward = Threads{Run: func(r Routine, buffers []address) {
+var backward = Threads{Run: func(_ context.Context, r Routine, buffers []address) {
 	scratch := make([]byte, r.Scratch)
 	for point := r.Points - 1; point >= 0; point-- {
 		if len(scratch) > 0 {

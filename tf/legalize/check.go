@@ -112,12 +112,9 @@ func wantIntegers(v *ir.Value, name string) error {
 	return nil
 }
 
-func (op *CheckRangeOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+func (op *CheckRangeOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	next := 0
 	for i := range in[0].Len() {
-		if err := env.Poll(i); err != nil {
-			return nil, err
-		}
 		v := in[0].IntAt(i)
 		if len(op.Limits) == 0 {
 			if v < 0 {

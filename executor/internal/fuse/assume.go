@@ -30,6 +30,9 @@ func (*AssumeOp) Run(buffers [][]byte) error {
 	return nil
 }
 
+// MostCycles implements [Serial].
+func (*AssumeOp) MostCycles() float64 { return 0 }
+
 // Assume makes the run go on only if all of the bools are true.
 func Assume(b *builder.Builder, bools *ir.Value) {
 	if rank := bools.Type().Rank(); rank > 0 {

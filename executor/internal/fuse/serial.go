@@ -9,4 +9,6 @@ type Serial interface {
 	ir.Op
 	// Run is given the elements of each result and then of each operand.
 	Run(buffers [][]byte) error
+	// MostCycles returns about how long that takes on the worst data.
+	MostCycles() float64
 }

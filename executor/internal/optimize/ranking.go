@@ -3,6 +3,8 @@ package optimize
 import (
 	"iter"
 	"math"
+
+	"github.com/tfir/tfir/ir"
 )
 
 // blocked is a row of keys, with the largest of each whole block.
@@ -27,6 +29,15 @@ func (b blocked) reaching(bar int32) iter.Seq2[int, []int32] {
 type ranking struct {
 	keys, places []int32
 	size         int
+}
+
+// rankingCycles returns about how long it takes to fill and sort the rankings of all rows. Each
+// key may be looked at, and the maxima and those in the best blocks may each go through the heap.
+func rankingCycles(keys, best *ir.Type, span int) float64 {
+	const perLevel = 4
+	all, kept := float64(keys.Len()), float64(best.Len())
+	levels := math.Log2(1 + kept/float64(keys.Dim(0)))
+	return all + perLevel*levels*(all/float64(span)+min(kept*float64(span), all))
 }
 
 // fill makes an empty ranking that of a row.

@@ -22,6 +22,13 @@ type rescoreOp struct {
 
 var _ = ir.Define[rescoreOp]("executor.rescore", ir.Pure|ir.ExplicitTypes)
 
+// MostCycles implements [fuse.Serial].
+func (op *rescoreOp) MostCycles() float64 {
+	const perProduct = 2
+	products := float64(op.Bounds.Type().Dim(1)/itemsForEachCandidate) * float64(op.Queries.Type().Len())
+	return 2*rankingCycles(op.Bounds.Type(), op.Best.Type(), op.Span) + perProduct*products
+}
+
 // Run implements [fuse.Serial].
 func (op *rescoreOp) Run(buffers [][]byte) error {
 	best, places, bounds, maxima := words[int32](buffers[0]), words[int32](buffers[1]), words[int32](buffers[2]), words[int32](buffers[3])

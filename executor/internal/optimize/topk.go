@@ -86,6 +86,9 @@ func (op *bestOp) Eval(_ *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error)
 	return []*tensor.Tensor{best, places}, op.Run([][]byte{best.Bytes(), places.Bytes(), in[0].Bytes(), in[1].Bytes()})
 }
 
+// MostCycles implements [fuse.Serial].
+func (op *bestOp) MostCycles() float64 { return rankingCycles(op.Keys.Type(), op.Best.Type(), op.Span) }
+
 // Run implements [fuse.Serial].
 func (op *bestOp) Run(buffers [][]byte) error {
 	best, places, keys, maxima := words[int32](buffers[0]), words[int32](buffers[1]), words[int32](buffers[2]), words[int32](buffers[3])

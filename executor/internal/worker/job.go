@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/preempt"
 )
 
 // Job runs one task or course at a time. The zero value is ready.
@@ -40,7 +41,20 @@ type hand struct {
 	scratch machine.Scratch
 	room    []unsafe.Pointer
 	done    int64 // points that it has yet to count
+	unseen  int   // cycles since it last looked at the clock
 }
+
+// poll returns the context's error, after work of so many cycles.
+func (h *hand) poll(ctx context.Context, cycles int) error {
+	if h.unseen += cycles; h.unseen >= maxCall {
+		h.unseen = 0
+		preempt.AwaitDeadline(ctx)
+	}
+	return ctx.Err()
+}
+
+// Poll returns the context's error, after the caller has done other work of so many cycles.
+func (j *Job) Poll(ctx context.Context, cycles int) error { return j.hand.poll(ctx, cycles) }
 
 // Run computes all points of a task, unless ctx ends first. binder finds its buffers in the
 // table, and if it is nil they are the table. A task that is not shared may run between
@@ -57,7 +71,7 @@ func (j *Job) Run(ctx context.Context, task *Task, binder Binder, table []unsafe
 	task.runSides(buffers, &j.hand.scratch, 0, 1)
 	for at, points := 0, task.kernel.Points(); at < points; at += task.most * task.chunk {
 		task.kernel.Run(buffers, &j.hand.scratch, at, min(task.most*task.chunk, points-at))
-		if err := ctx.Err(); err != nil {
+		if err := j.Poll(ctx, task.perCall); err != nil {
 			return err
 		}
 	}
@@ -162,7 +176,7 @@ func (j *Job) work(h *hand, number int, s *stage, end int, own bool) {
 	}()
 	defer fault.Recover(&err, "a kernel")
 	var part share
-	for err = j.ctx.Err(); err == nil; err = j.ctx.Err() {
+	for err = j.ctx.Err(); err == nil; err = h.poll(j.ctx, part.perCall) {
 		task, first, count := j.queues[number].take(s.first, end, own, func(task int) (chunks, most int) {
 			if t := j.course.tasks[task].Task; t != part.Task {
 				part = t.share(number, len(j.queues))

@@ -29,6 +29,7 @@ type Task struct {
 	threads int
 	chunk   int // the points that threads take together
 	most    int // chunks in one call
+	perCall int // about the cycles of such a call
 	width   int // if not zero, the points are rows of this length, and a thread's share is some columns
 	sides   []side
 }
@@ -52,6 +53,7 @@ func (t Task) Among(threads int) Task {
 	t.threads = max(1, min(threads, points))
 	t.chunk = max(pointsIn(min(max(t.cycles/float64(t.threads*chunksPerThread), minChunk), maxCall)), points/maxChunks+1)
 	t.most = max(1, pointsIn(maxCall)/t.chunk)
+	t.perCall = int(min(t.cycles, maxCall))
 	return t
 }
 
@@ -78,6 +80,9 @@ func (t Task) With(other Task, from, to float64) Task {
 
 // Cycles returns the estimated cost of the whole task.
 func (t *Task) Cycles() float64 { return t.cycles }
+
+// Stretch returns the estimated cost of a point, within which the task cannot be interrupted.
+func (t *Task) Stretch() float64 { return t.cycles / float64(max(t.kernel.Points(), 1)) }
 
 // Divisible reports whether the task has more than one point.
 func (t *Task) Divisible() bool { return t.kernel.Points() > 1 }

@@ -92,13 +92,13 @@ func (s state) create(env *ir.Env, in []*tensor.Tensor) (args []*tensor.Tensor, 
 			args[v.input] = handle
 		}
 	}
-	return args, func() ([]*tensor.Tensor, error) { return readAll(created) }, nil
+	return args, func() ([]*tensor.Tensor, error) { return readAll(env, created) }, nil
 }
 
-func readAll(variables []*resource.Variable) (values []*tensor.Tensor, err error) {
+func readAll(env *ir.Env, variables []*resource.Variable) (values []*tensor.Tensor, err error) {
 	values = make([]*tensor.Tensor, len(variables))
 	for i := 0; i < len(variables) && err == nil; i++ {
-		values[i], err = variables[i].Read()
+		values[i], err = variables[i].Read(env)
 	}
 	return values, err
 }

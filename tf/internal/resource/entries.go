@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfir/tfir/tensor"
@@ -30,30 +31,32 @@ func (e *entries) size() int64 { return int64(e.room())*e.rowSize() + e.text }
 
 func (e *entries) insert(env Env, keys, values *tensor.Tensor) error {
 	n := keys.Len() / e.keys.width
-	if err := env.Reserve(textOf(keys) + textOf(values)); err != nil {
+	text := textOf(keys) + textOf(values)
+	if err := cmp.Or(env.Announce(text), env.Reserve(text)); err != nil {
 		return err
 	}
 	if err := e.makeRoom(env, e.index.len()+n); err != nil {
 		return err
 	}
-	return inBatches(env, n, e.keys.width+e.values.width, func(first, end int) {
+	inBatches(n, e.keys.width+e.values.width, func(first, end int) {
 		e.put(ownText(matrix{keys, e.keys.width}.cut(first, end)), ownText(matrix{values, e.values.width}.cut(first, end)))
 	})
+	return nil
 }
 
-func (e *entries) remove(env Env, keys *tensor.Tensor) error {
-	return inBatches(env, keys.Len()/e.keys.width, e.keys.width, func(first, end int) {
+func (e *entries) remove(keys *tensor.Tensor) {
+	inBatches(keys.Len()/e.keys.width, e.keys.width, func(first, end int) {
 		e.free = append(e.free, e.index.remove(matrix{keys, e.keys.width}.cut(first, end))...)
 	})
 }
 
 // makeRoom sees to it that there are so many rows.
-func (e *entries) makeRoom(m rows.Memory, need int) error {
+func (e *entries) makeRoom(env Env, need int) error {
 	if need <= e.room() {
 		return nil
 	}
 	room := max(need, 2*e.room())
-	if err := rows.Reserve(m, tensor.U8, room, int(e.rowSize())); err != nil {
+	if err := cmp.Or(env.Announce(int64(room)*e.rowSize()), rows.Reserve(env, tensor.U8, room, int(e.rowSize()))); err != nil {
 		return err
 	}
 	for _, r := range []*matrix{&e.keys, &e.values} {

@@ -21,12 +21,18 @@ var env = ir.NewEnv(context.Background())
 
 func ints(values ...int32) *tensor.Tensor { return tensor.Vector(values...) }
 
+func sizeOf(t *testing.T, table *resource.Table) int {
+	size, err := table.Size(env)
+	require.NoError(t, err)
+	return size
+}
+
 func TestScatterLeavesEarlierReadsAlone(t *testing.T) {
 	v, initial := &resource.Variable{Name: "v"}, tensor.Of([]int32{1, 2, 3, 4, 5, 6}, 3, 2)
-	_, err := v.Read()
+	_, err := v.Read(env)
 	require.ErrorContains(t, err, `variable "v" is not initialized`)
 	require.NoError(t, v.Assign(env, kernel.Threads{}, initial, true))
-	before, err := v.Read()
+	before, err := v.Read(env)
 	require.NoError(t, err)
 
 	multiply := resource.Scatter{Combine: new(kernel.Multiply)}
@@ -60,13 +66,14 @@ func TestAMutableTableIsAMap(t *testing.T) {
 			require.NoError(t, table.Insert(env, ints(a, b), ints(step, -step)))
 			want[a], want[b] = step, -step
 		}
-		keys, values := table.Export()
+		keys, values, err := table.Export(env)
+		require.NoError(t, err)
 		got := map[int32]int32{}
 		for i, key := range tensor.Data[int32](keys) {
 			got[key] = tensor.Data[int32](values)[i]
 		}
 		require.Equal(t, want, got)
-		require.Equal(t, len(want), table.Size())
+		require.Equal(t, len(want), sizeOf(t, table))
 	}
 }
 
@@ -97,7 +104,7 @@ func TestKeysThatAreVectors(t *testing.T) {
 	found, err := table.Find(env, tensor.Of([]int32{0, 1, 17, 1, 1, 17}, 3, 2), tensor.Scalar[int32](-1))
 	require.NoError(t, err)
 	assert.Equal(t, []int{6, -1, 5}, found.Ints())
-	assert.Equal(t, 2, table.Size())
+	assert.Equal(t, 2, sizeOf(t, table))
 	assert.ErrorContains(t, table.Remove(env, ints(0, 0)), "empty key")
 }
 
@@ -105,7 +112,7 @@ func TestAValueIsOverwrittenOnlyAfterItsLeases(t *testing.T) {
 	v := &resource.Variable{}
 	assign := func(x int32) { require.NoError(t, v.Assign(env, kernel.Threads{}, ints(x), true)) }
 	read := func(lease *resource.Lease) *tensor.Tensor {
-		value, err := v.ReadUnder(lease)
+		value, err := v.ReadUnder(env, lease)
 		require.NoError(t, err)
 		return value
 	}
@@ -145,31 +152,50 @@ func TestOverwritingAddsNothingToAnAccount(t *testing.T) {
 	assert.Equal(t, least, sizeWith(""))
 }
 
-func TestAContextEndsALongChange(t *testing.T) {
-	const n = 100_000
-	keys := tensor.FromInts(tensor.I32, intlist.Span(0, n), n)
+func TestARunThatHasEndedChangesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	ended := ir.NewEnv(ctx)
+	ended, keys := ir.NewEnv(ctx), ints(0, 1, 2)
 	table, err := resource.NewTable(nil, resource.Layout{Key: tensor.I32, Value: tensor.I32, Mutable: true})
 	require.NoError(t, err)
 	require.ErrorIs(t, table.Import(ended, keys, keys), context.Canceled)
-	assert.Zero(t, table.Size())
 	require.ErrorIs(t, table.Insert(ended, keys, keys), context.Canceled)
-	assert.Less(t, table.Size(), n)
+	assert.Zero(t, sizeOf(t, table))
 	require.NoError(t, table.Insert(env, keys, keys))
-	_, values := table.Export()
-	assert.True(t, keys.Identical(values))
 	require.ErrorIs(t, table.Remove(ended, keys), context.Canceled)
-	assert.Positive(t, table.Size())
+	assert.Equal(t, 3, sizeOf(t, table))
 
 	v := &resource.Variable{}
-	require.ErrorIs(t, v.Assign(ended, kernel.Threads{}, keys, true), context.Canceled)
-	assert.False(t, v.Initialized())
 	require.NoError(t, v.Assign(env, kernel.Threads{}, keys, true))
-	require.ErrorIs(t, v.Scatter(ended, resource.Scatter{}, keys, keys), context.Canceled)
-	require.NoError(t, v.Scatter(env, resource.Scatter{Combine: new(kernel.Subtract)}, keys, keys))
-	zeros, err := v.Read()
+	require.ErrorIs(t, v.Assign(ended, kernel.Threads{}, ints(7, 7, 7), true), context.Canceled)
+	require.ErrorIs(t, v.Scatter(ended, resource.Scatter{}, keys, ints(7, 7, 7)), context.Canceled)
+	value, err := v.Read(env)
 	require.NoError(t, err)
-	assert.True(t, tensor.Zeros(tensor.I32, n).Identical(zeros))
+	assert.Equal(t, []int{0, 1, 2}, value.Ints())
+}
+
+func TestASmallChangeAnnouncesTheLargeCopyThatItNeeds(t *testing.T) {
+	const n = 100_000
+	many, one := tensor.FromInts(tensor.I32, intlist.Span(1, n+1), n), ints(0)
+	table, err := resource.NewTable(nil, resource.Layout{Key: tensor.I32, Value: tensor.I32, Mutable: true})
+	require.NoError(t, err)
+	require.NoError(t, table.Insert(env, many, many))
+	v := &resource.Variable{}
+	require.NoError(t, v.Assign(env, kernel.Threads{}, many, true))
+	_, err = v.Read(env)
+	require.NoError(t, err)
+
+	for _, change := range []func(*ir.Env) error{
+		func(env *ir.Env) error { return table.Insert(env, one, one) },
+		func(env *ir.Env) error { return v.Scatter(env, resource.Scatter{}, one, one) },
+	} {
+		hasty, haste := ir.NewEnv(t.Context()), &ir.Haste{Allowance: 1000}
+		hasty.SetHaste(haste)
+		require.Error(t, change(hasty))
+		assert.GreaterOrEqual(t, haste.Refused, many.Size())
+	}
+	assert.Equal(t, n, sizeOf(t, table))
+	value, err := v.Read(env)
+	require.NoError(t, err)
+	assert.True(t, many.Identical(value))
 }

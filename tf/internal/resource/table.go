@@ -93,17 +93,35 @@ func (t *Table) unreserved(keys *tensor.Tensor) (kept []int64) {
 	return kept
 }
 
+func (t *Table) readLock(env Env) error { return acquire(env, t.mu.TryRLock, t.mu.RLock) }
+
+// lock is for a change.
+func (t *Table) lock(env Env) error {
+	err := acquire(env, t.mu.TryLock, t.mu.Lock)
+	if err != nil {
+		return err
+	}
+	if err = checkTurn(env); err != nil {
+		t.mu.Unlock()
+	}
+	return err
+}
+
 // Size returns the number of entries.
-func (t *Table) Size() int {
-	t.mu.RLock()
+func (t *Table) Size(env Env) (int, error) {
+	if err := t.readLock(env); err != nil {
+		return 0, err
+	}
 	defer t.mu.RUnlock()
-	return t.index.len()
+	return t.index.len(), nil
 }
 
 // Find returns each key's value. For one that is absent it gives the default, which is
 // one value or one for each key.
-func (t *Table) Find(m rows.Memory, keys, defaults *tensor.Tensor) (*tensor.Tensor, error) {
-	t.mu.RLock()
+func (t *Table) Find(env Env, keys, defaults *tensor.Tensor) (*tensor.Tensor, error) {
+	if err := t.readLock(env); err != nil {
+		return nil, err
+	}
 	defer t.mu.RUnlock()
 	if !t.filled {
 		return nil, errors.New("the table is not initialized")
@@ -116,7 +134,7 @@ func (t *Table) Find(m rows.Memory, keys, defaults *tensor.Tensor) (*tensor.Tens
 	if defaults.DType() != t.Value || !defaults.Shape().Equal(shape) && !defaults.Shape().Equal(t.ValueShape) {
 		return nil, fmt.Errorf("the default is %v%v, want %v%v or %[3]v%[5]v", defaults.DType(), defaults.Shape(), t.Value, t.ValueShape, shape)
 	}
-	out, err := rows.Filled(m, defaults, shape...)
+	out, err := rows.Filled(env, defaults, shape...)
 	if err == nil {
 		rows.Copy(out, nil, t.values.Tensor, t.index.find(keys), t.values.width)
 	}
@@ -125,10 +143,11 @@ func (t *Table) Find(m rows.Memory, keys, defaults *tensor.Tensor) (*tensor.Tens
 
 var errImmutable = errors.New("the table is not a mutable one")
 
-// Insert gives the keys new values. Of equal keys, the last counts. If the context
-// ends, only the first keys may have theirs.
+// Insert gives the keys new values. Of equal keys, the last counts.
 func (t *Table) Insert(env Env, keys, values *tensor.Tensor) error {
-	t.mu.Lock()
+	if err := t.lock(env); err != nil {
+		return err
+	}
 	defer t.mu.Unlock()
 	batch, err := t.batchOf(keys)
 	switch want := slices.Concat(batch, t.ValueShape); {
@@ -145,9 +164,11 @@ func (t *Table) Insert(env Env, keys, values *tensor.Tensor) error {
 	return err
 }
 
-// Remove drops the entries of those keys that have one, until the context ends.
+// Remove drops the entries of those keys that have one.
 func (t *Table) Remove(env Env, keys *tensor.Tensor) error {
-	t.mu.Lock()
+	if err := t.lock(env); err != nil {
+		return err
+	}
 	defer t.mu.Unlock()
 	if _, err := t.batchOf(keys); err != nil {
 		return err
@@ -155,13 +176,16 @@ func (t *Table) Remove(env Env, keys *tensor.Tensor) error {
 	if !t.Mutable {
 		return errImmutable
 	}
-	return t.remove(env, keys)
+	t.remove(keys)
+	return nil
 }
 
 // Import replaces all entries. A table that is not mutable takes only one value for a
 // key and, once it is filled, only the same entries again.
 func (t *Table) Import(env Env, keys, values *tensor.Tensor) error {
-	t.mu.Lock()
+	if err := t.lock(env); err != nil {
+		return err
+	}
 	defer t.mu.Unlock()
 	fresh := t.newEntries()
 	n := keys.Len() / fresh.keys.width
@@ -190,10 +214,15 @@ func (t *Table) Import(env Env, keys, values *tensor.Tensor) error {
 }
 
 // Export returns all entries, in the order of their insertion unless some were removed.
-func (t *Table) Export() (keys, values *tensor.Tensor) {
-	t.mu.RLock()
+func (t *Table) Export(env Env) (keys, values *tensor.Tensor, _ error) {
+	if err := t.readLock(env); err != nil {
+		return nil, nil, err
+	}
 	defer t.mu.RUnlock()
+	if err := env.Reserve(int64(t.end()) * t.rowSize()); err != nil {
+		return nil, nil, err
+	}
 	places := t.used()
 	count := tensor.Shape{len(places)}
-	return t.keys.take(places, slices.Concat(count, t.KeyShape)...), t.values.take(places, slices.Concat(count, t.ValueShape)...)
+	return t.keys.take(places, slices.Concat(count, t.KeyShape)...), t.values.take(places, slices.Concat(count, t.ValueShape)...), nil
 }

@@ -28,6 +28,9 @@ type TextFormat struct {
 
 // ImportText is [Table.Import] of the [TextFormat.Entries] of a vocabulary file.
 func (t *Table) ImportText(env Env, text string, format TextFormat) error {
+	if err := env.Announce(int64(len(text))); err != nil {
+		return err
+	}
 	keys, values, err := format.Entries(text, t.Key, t.Value)
 	if err != nil {
 		return err

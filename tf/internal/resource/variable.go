@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tfir/tfir/internal/bulk"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/rows"
@@ -23,16 +24,22 @@ type Variable struct {
 	spare buffer // an earlier value, so that a read and a write in each run allocate nothing
 }
 
+func (v *Variable) lock(env Env) error { return acquire(env, v.mu.TryLock, v.mu.Lock) }
+
 // Initialized reports whether the variable has a value.
-func (v *Variable) Initialized() bool {
-	v.mu.Lock()
+func (v *Variable) Initialized(env Env) (bool, error) {
+	if err := v.lock(env); err != nil {
+		return false, err
+	}
 	defer v.mu.Unlock()
-	return v.value.Tensor != nil
+	return v.value.Tensor != nil, nil
 }
 
 // with calls f on the value, which nobody else uses meanwhile.
-func (v *Variable) with(f func() (*tensor.Tensor, error)) (*tensor.Tensor, error) {
-	v.mu.Lock()
+func (v *Variable) with(env Env, f func() (*tensor.Tensor, error)) (*tensor.Tensor, error) {
+	if err := v.lock(env); err != nil {
+		return nil, err
+	}
 	defer v.mu.Unlock()
 	if v.value.Tensor == nil {
 		return nil, fmt.Errorf("variable %q is not initialized", v.Name)
@@ -41,8 +48,8 @@ func (v *Variable) with(f func() (*tensor.Tensor, error)) (*tensor.Tensor, error
 }
 
 // withRows is [Variable.with] for an f that moves elements, which variants do not allow.
-func (v *Variable) withRows(f func() (*tensor.Tensor, error)) (*tensor.Tensor, error) {
-	return v.with(func() (*tensor.Tensor, error) {
+func (v *Variable) withRows(env Env, f func() (*tensor.Tensor, error)) (*tensor.Tensor, error) {
+	return v.with(env, func() (*tensor.Tensor, error) {
 		if v.value.DType() == tensor.Tuple {
 			return nil, fmt.Errorf("variable %q holds variants, and cannot be indexed", v.Name)
 		}
@@ -51,19 +58,19 @@ func (v *Variable) withRows(f func() (*tensor.Tensor, error)) (*tensor.Tensor, e
 }
 
 // Read returns the value, which never changes afterwards.
-func (v *Variable) Read() (*tensor.Tensor, error) { return v.ReadUnder(&endless) }
+func (v *Variable) Read(env Env) (*tensor.Tensor, error) { return v.ReadUnder(env, &endless) }
 
 // ReadUnder returns the value, which does not change until the lease ends.
-func (v *Variable) ReadUnder(lease *Lease) (*tensor.Tensor, error) {
-	return v.with(func() (*tensor.Tensor, error) {
+func (v *Variable) ReadUnder(env Env, lease *Lease) (*tensor.Tensor, error) {
+	return v.with(env, func() (*tensor.Tensor, error) {
 		v.value.lend(lease)
 		return v.value.Tensor, nil
 	})
 }
 
 // Shape returns the value's dimensions.
-func (v *Variable) Shape() (tensor.Shape, error) {
-	value, err := v.with(func() (*tensor.Tensor, error) { return v.value.Tensor, nil })
+func (v *Variable) Shape(env Env) (tensor.Shape, error) {
+	value, err := v.with(env, func() (*tensor.Tensor, error) { return v.value.Tensor, nil })
 	if err != nil {
 		return nil, err
 	}
@@ -72,10 +79,15 @@ func (v *Variable) Shape() (tensor.Shape, error) {
 
 // Assign replaces the value by one of the same dtype and, if sameShape, shape.
 func (v *Variable) Assign(env Env, threads kernel.Threads, value *tensor.Tensor, sameShape bool) error {
-	v.mu.Lock()
+	if err := v.lock(env); err != nil {
+		return err
+	}
 	defer v.mu.Unlock()
 	if old := v.value.Tensor; old != nil && (old.DType() != value.DType() || sameShape && !old.Shape().Equal(value.Shape())) {
 		return fmt.Errorf("variable %q is %v%v, and cannot be given %v%v", v.Name, old.DType(), old.Shape(), value.DType(), value.Shape())
+	}
+	if err := checkTurn(env); err != nil {
+		return err
 	}
 	return v.store(env, threads, value)
 }
@@ -88,11 +100,11 @@ func (v *Variable) store(env Env, threads kernel.Threads, t *tensor.Tensor) erro
 		v.value, v.spare = v.spare, v.value
 	default:
 		size := t.Size()
-		if err := env.Reserve(size - v.spare.size); err != nil {
+		if err := cmp.Or(env.Announce(size), env.Reserve(size-v.spare.size)); err != nil {
 			return fmt.Errorf("variable %q: %w", v.Name, err)
 		}
-		twin := kernel.CloneUntil(env.Context(), ownText(t))
-		if err := env.Context().Err(); err != nil {
+		twin, err := bulk.Clone(env.Context(), ownText(t))
+		if err != nil {
 			return err
 		}
 		v.Account.Add(size - v.spare.size)
@@ -104,8 +116,8 @@ func (v *Variable) store(env Env, threads kernel.Threads, t *tensor.Tensor) erro
 }
 
 // Gather returns the slices at indices along the axis that follows the batch dimensions.
-func (v *Variable) Gather(m rows.Memory, indices *tensor.Tensor, batch int) (*tensor.Tensor, error) {
-	return v.withRows(func() (*tensor.Tensor, error) {
+func (v *Variable) Gather(env Env, indices *tensor.Tensor, batch int) (*tensor.Tensor, error) {
+	return v.withRows(env, func() (*tensor.Tensor, error) {
 		shape := v.value.Shape()
 		if batch < 0 || batch >= len(shape) || batch > indices.Rank() || !shape[:batch].Equal(indices.Shape()[:batch]) {
 			return nil, fmt.Errorf("a variable of shape %v cannot be indexed by %v, with %d batch dimensions", shape, indices.Shape(), batch)
@@ -113,7 +125,7 @@ func (v *Variable) Gather(m rows.Memory, indices *tensor.Tensor, batch int) (*te
 		slice := shape[batch+1:]
 		dims := slices.Concat(indices.Shape(), slice)
 		places, err := locate(indices, shape[batch:batch+1], false)
-		if err = cmp.Or(err, rows.Reserve(m, v.value.DType(), dims...)); err != nil {
+		if err = cmp.Or(err, rows.Reserve(env, v.value.DType(), dims...)); err != nil {
 			return nil, err
 		}
 		each := indices.Shape()[batch:].Len()
@@ -136,9 +148,9 @@ type Scatter struct {
 }
 
 // Scatter applies the updates in order, at a cost that goes by their size and not the
-// variable's. After any error but the context's the variable is unchanged.
+// variable's. After an error the variable is unchanged.
 func (v *Variable) Scatter(env Env, s Scatter, indices, updates *tensor.Tensor) error {
-	_, err := v.withRows(func() (*tensor.Tensor, error) {
+	_, err := v.withRows(env, func() (*tensor.Tensor, error) {
 		shape, outer, depth := v.value.Shape(), indices.Shape(), 1
 		if last := indices.Rank() - 1; s.Coordinates && last > 0 {
 			outer, depth = outer[:last], outer[last]
@@ -148,8 +160,11 @@ func (v *Variable) Scatter(env Env, s Scatter, indices, updates *tensor.Tensor) 
 		}
 		want := slices.Concat(outer, shape[depth:])
 		if updates.Rank() == 0 && !s.Coordinates {
-			var err error
-			if updates, err = rows.Filled(env, updates, want...); err != nil {
+			err := env.Announce(int64(want.Len()) * int64(updates.DType().Size()))
+			if err == nil {
+				updates, err = rows.Filled(env, updates, want...)
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -161,22 +176,32 @@ func (v *Variable) Scatter(env Env, s Scatter, indices, updates *tensor.Tensor) 
 			err = s.check(updates)
 		}
 		if err == nil {
-			err = env.Reserve(textOf(updates))
+			text := textOf(updates)
+			err = cmp.Or(env.Announce(text), env.Reserve(text), checkTurn(env))
 		}
 		if err == nil && v.value.isLent() {
-			err = v.store(env, kernel.Threads{}, v.value.Tensor)
+			err = v.unlend(env)
 		}
 		if err != nil {
 			return nil, err
 		}
 		width := shape[depth:].Len()
-		return nil, inBatches(env, len(places), width, func(first, end int) {
+		inBatches(len(places), width, func(first, end int) {
 			growth := s.apply(matrix{v.value.Tensor, width}, places[first:end], ownText(matrix{updates, width}.cut(first, end)))
 			v.value.size += growth
 			v.Account.Add(growth)
 		})
+		return nil, nil
 	})
 	return err
+}
+
+// unlend moves the value to memory that nobody reads.
+func (v *Variable) unlend(env Env) error {
+	if err := env.Announce(v.value.size); err != nil {
+		return err
+	}
+	return v.store(env, kernel.Threads{}, v.value.Tensor)
 }
 
 func (s Scatter) check(updates *tensor.Tensor) error {

@@ -14,6 +14,7 @@ import (
 // Pattern is a regular expression in RE2's syntax.
 type Pattern struct {
 	anywhere, whole *regexp.Regexp
+	steps           int
 	class           *byteSet // the ASCII characters that it is one of, or nil
 }
 
@@ -29,13 +30,17 @@ var patterns = struct {
 	steps    int
 }{compiled: map[string]*Pattern{}}
 
-// Compile returns the pattern for an expression. It remembers recent ones.
-func Compile(expr string) (*Pattern, error) {
+// Compile returns the pattern for an expression. It remembers recent ones, and gives up
+// on any other if begin returns an error.
+func Compile(expr string, begin func() error) (*Pattern, error) {
 	patterns.RLock()
 	p := patterns.compiled[expr]
 	patterns.RUnlock()
 	if p != nil {
 		return p, nil
+	}
+	if err := begin(); err != nil {
+		return nil, err
 	}
 	tree, err := syntax.Parse(expr, syntax.Perl)
 	if err != nil {
@@ -45,7 +50,7 @@ func Compile(expr string) (*Pattern, error) {
 	if steps > maxSteps {
 		return nil, fault.Errorf(fault.ErrLimit, "the pattern has more than %d steps once its repetitions are written out", maxSteps)
 	}
-	p = &Pattern{class: asciiClass(tree)}
+	p = &Pattern{steps: steps, class: asciiClass(tree)}
 	if p.anywhere, err = regexp.Compile(expr); err != nil {
 		return nil, err
 	}
@@ -88,6 +93,9 @@ func asciiClass(tree *syntax.Regexp) *byteSet {
 	}
 	return &set
 }
+
+// Steps returns how many states a search may be in at each byte.
+func (p *Pattern) Steps() int { return p.steps }
 
 // Cycles returns about how long a search of so many bytes takes.
 func (p *Pattern) Cycles(bytes int64) float64 {
