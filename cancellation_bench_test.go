@@ -1,8 +1,9 @@
 package tfir_test
 
 import (
+	"bytes"
 	"context"
-	"errors"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"testing"
@@ -32,7 +33,8 @@ func slowGuests(b *testing.B) (guests []guest) {
 	return guests
 }
 
-// BenchmarkCancellation reports how long after its deadline a run ends, at random moments.
+// BenchmarkCancellation ends runs at random moments. It reports how long they go on after a
+// call of cancel, and after a deadline, which includes the time that Go takes to run its timer.
 func BenchmarkCancellation(b *testing.B) {
 	compiling := guest{"compiling", func(b *testing.B, options ...tfir.Option) (*tfir.Model, tfir.Tensors) {
 		model, err := loadText("m.mlir", growing["chain.mlir"](200_000), options...)
@@ -47,35 +49,47 @@ func BenchmarkCancellation(b *testing.B) {
 
 func measureCancellation(b *testing.B, g guest, options ...tfir.Option) {
 	model, inputs := g.load(b, options...)
-	idle := runtime.NumGoroutine()
-	// runFor returns how long the last run was, and how late it ended.
-	runFor := func(limit time.Duration, runs int) (took, late time.Duration) {
-		ctx, cancel := context.WithTimeout(b.Context(), limit)
-		defer cancel()
-		deadline, _ := ctx.Deadline()
-		for err := error(nil); runs != 0 && !errors.Is(err, context.DeadlineExceeded); runs-- {
-			start := time.Now()
-			if _, err = model.Run(ctx, inputs); ctx.Err() == nil {
-				require.NoError(b, err)
+	// run returns when the last of so many runs ended, or the first that ctx ended.
+	run := func(ctx context.Context, runs int) time.Time {
+		defer awaitAbandonedWork()
+		for range runs {
+			_, err := model.Run(ctx, inputs)
+			if ctx.Err() != nil {
+				break
 			}
-			took, late = time.Since(start), time.Since(deadline)
+			require.NoError(b, err)
 		}
-		for wait := time.Now(); runtime.NumGoroutine() > idle+runtime.NumCPU()-1 && time.Since(wait) < time.Second; {
-			time.Sleep(time.Millisecond) // for abandoned work to end
-		}
-		return took, late
+		return time.Now()
 	}
-	const longest, untilDeadline = 400 * time.Millisecond, -1
-	runFor(longest, 1)
-	span, _ := runFor(longest, 1)
-	var delays []time.Duration
+	pastDeadline := func(limit time.Duration, runs int) time.Duration {
+		deadline := time.Now().Add(limit)
+		ctx, cancel := context.WithDeadline(b.Context(), deadline)
+		defer cancel()
+		return run(ctx, runs).Sub(deadline)
+	}
+	pastCancel := func(limit time.Duration) time.Duration {
+		ctx, cancel := context.WithCancel(b.Context())
+		cancelled := make(chan time.Time, 1)
+		time.AfterFunc(limit, func() { cancelled <- time.Now(); cancel() })
+		return run(ctx, math.MaxInt).Sub(<-cancelled)
+	}
+	const longest = 400 * time.Millisecond
+	pastDeadline(longest, 1)
+	span := longest + pastDeadline(longest, 1)
+	var cancels, deadlines []time.Duration
 	for b.Loop() {
-		_, late := runFor(rand.N(span), untilDeadline)
-		delays = append(delays, late)
+		cancels, deadlines = append(cancels, pastCancel(rand.N(span))), append(deadlines, pastDeadline(rand.N(span), math.MaxInt))
 	}
-	slices.Sort(delays)
 	b.ReportMetric(milliseconds(span), "run-ms")
-	b.ReportMetric(milliseconds(delays[len(delays)/2]), "median-ms")
-	b.ReportMetric(milliseconds(delays[len(delays)*9/10]), "p90-ms")
-	b.ReportMetric(milliseconds(slices.Max(delays)), "max-ms")
+	for name, delays := range map[string][]time.Duration{"cancel": cancels, "deadline": deadlines} {
+		slices.Sort(delays)
+		b.ReportMetric(milliseconds(delays[len(delays)/2]), name+"-median-ms")
+		b.ReportMetric(milliseconds(slices.Max(delays)), name+"-worst-ms")
+	}
+}
+
+func awaitAbandonedWork() {
+	for stacks := make([]byte, 1<<16); bytes.Contains(stacks[:runtime.Stack(stacks, true)], []byte("internal/aside.")); {
+		time.Sleep(5 * time.Millisecond)
+	}
 }

@@ -2,8 +2,8 @@ package worker
 
 import (
 	"context"
+	"runtime"
 	"sync"
-	"time"
 	"unsafe"
 
 	"github.com/tfir/tfir/executor/internal/machine"
@@ -12,24 +12,17 @@ import (
 
 var spareJobs = sync.Pool{New: func() any { return new(Job) }}
 
-// unending returns a context that never ends, and that lets ctx end on time.
-func unending(ctx context.Context) context.Context {
-	if _, has := ctx.Deadline(); !has {
-		return context.Background()
-	}
-	return untilDeadline{context.Background(), ctx}
+// unending is a context that never reports its end. From then on it lets other goroutines go
+// first, as the one that has abandoned the work may be waiting for a core.
+type unending struct {
+	context.Context //nolint:containedctx // it is one
 }
 
-type untilDeadline struct {
-	context.Context                 //nolint:containedctx // it is one
-	watched         context.Context //nolint:containedctx // whose deadline this has until it ends
-}
-
-func (u untilDeadline) Deadline() (time.Time, bool) {
-	if u.watched.Err() != nil {
-		return time.Time{}, false
+func (u unending) Err() error {
+	if u.Context.Err() != nil {
+		runtime.Gosched()
 	}
-	return u.watched.Deadline()
+	return nil
 }
 
 // Threads lets an op that is evaluated share its loops among at most n threads. A loop
@@ -42,7 +35,7 @@ func Threads(n int) func(context.Context, kernel.Routine, []unsafe.Pointer) {
 		Enter()
 		defer Leave()
 		task, job := NewTask(machine.Portable(r), r.Cycles, n), spareJobs.Get().(*Job)
-		if err := job.Run(unending(ctx), &task, nil, buffers); err != nil {
+		if err := job.Run(unending{ctx}, &task, nil, buffers); err != nil {
 			panic(err) // a routine did, perhaps on a worker
 		}
 		spareJobs.Put(job)
