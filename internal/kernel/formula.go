@@ -66,12 +66,9 @@ func (f *Formula) Splat(value *tensor.Tensor) Term {
 
 // Unary is [Unary].
 func (f *Formula) Unary(fn UnaryFunc, x Term) Term {
-	wide, cost := f.widen(x), 1.
-	if fn >= Sqrt {
-		cost = 5
-	}
+	wide := f.widen(x)
 	dtype := f.terms[wide].dtype
-	result := f.call(dtype, cost, func(n int, out, x, _, _ address) {
+	result := f.call(dtype, fn.cycles(dtype), func(n int, out, x, _, _ address) {
 		unary(fn, span{out, n, dtype}, span{x, n, dtype})
 	}, wide)
 	if fn == Abs && dtype.IsComplex() {
@@ -86,7 +83,7 @@ func (f *Formula) Binary(fn BinaryFunc, x, y Term) Term {
 	if x, y = f.widen(x), f.widen(y); f.terms[x].dtype == tensor.F32 {
 		return f.Convert(f.binarySingles(fn, x, y), dtype)
 	}
-	return f.call(dtype, 1, func(n int, out, x, y, _ address) {
+	return f.call(dtype, fn.cycles(dtype), func(n int, out, x, y, _ address) {
 		binary(fn, span{out, n, dtype}, span{x, n, dtype}, span{y, n, dtype})
 	}, x, y)
 }
@@ -137,7 +134,7 @@ func (f *Formula) Convert(x Term, to tensor.DType) Term {
 		x = f.widen(x)
 	}
 	from := f.terms[x].dtype
-	return f.call(to, 1, func(n int, out, x, _, _ address) { convert(span{out, n, to}, span{x, n, from}) }, x)
+	return f.call(to, conversionCycles(from, to), func(n int, out, x, _, _ address) { convert(span{out, n, to}, span{x, n, from}) }, x)
 }
 
 func (f *Formula) widen(x Term) Term {

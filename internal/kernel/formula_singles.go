@@ -16,7 +16,7 @@ func (f *Formula) binarySingles(fn BinaryFunc, x, y Term) Term {
 			return t
 		}
 	}
-	return f.call(tensor.F32, 1, func(n int, out, x, y, _ address) {
+	return f.call(tensor.F32, fn.cycles(tensor.F32), func(n int, out, x, y, _ address) {
 		binarySingles(fn, sliceAt[float32](out, n), sliceAt[float32](x, n), sliceAt[float32](y, n))
 	}, x, y)
 }

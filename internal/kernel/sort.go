@@ -133,8 +133,10 @@ func Sort(before Lanes, inputs []*tensor.Tensor, axis int) ([]*tensor.Tensor, er
 	for i := range order {
 		order[i] = i
 	}
-	for n, width := shape[axis], 1; width < n; width *= 2 {
-		var merges []merge
+	n := shape[axis]
+	merges := make([]merge, 0, len(starts)*ceilDiv(n, 2))
+	for width := 1; width < n; width *= 2 {
+		merges = merges[:0]
 		for _, start := range starts {
 			for i := 0; i < n; i += 2 * width {
 				left, middle := start+i*stride, start+min(i+width, n)*stride
@@ -154,7 +156,7 @@ func mergeAll(before Lanes, inputs []*tensor.Tensor, merges []merge, dst, src []
 		dst[m.next] = src[*head]
 		m.next, *head = m.next+stride, *head+stride
 	}
-	var lefts, rights []int
+	lefts, rights := make([]int, 0, len(merges)), make([]int, 0, len(merges))
 	for {
 		open := merges[:0]
 		lefts, rights = lefts[:0], rights[:0]
