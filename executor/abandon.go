@@ -19,6 +19,19 @@ import (
 // goroutine that the run can abandon. The run's frames are then kept until that work has ended.
 // The caller's tensors cannot be, so the work is given copies that stand in for them.
 
+// abandonment is what a run needs for that.
+type abandonment struct {
+	callers    []*tensor.Tensor // the caller's tensors, and the members of tuples among them
+	stragglers aside.Stragglers // unless the context has them already
+}
+
+// mayAbandon reports whether the caller can cancel the run. If only its replicas can, by
+// failing, they wait for each other.
+func mayAbandon(ctx context.Context) bool {
+	w := workspaceOf(ctx)
+	return w != nil && w.abandonment != nil
+}
+
 // specializeAside is [Program.specialize] that returns as soon as ctx ends.
 func (p *Program) specializeAside(ctx context.Context, args []*tensor.Tensor) (_ *plan, err error) {
 	args = slices.Clone(args)
@@ -35,9 +48,9 @@ func (p *Program) specializeAside(ctx context.Context, args []*tensor.Tensor) (_
 // standIn replaces by copies those of the tensors that lie in the caller's memory. They count
 // towards the limit until [frame.dropStandIns], so that abandoned work cannot pile up.
 func (f *frame) standIn(ctx context.Context, tensors []*tensor.Tensor) error {
-	w := workspaceOf(ctx).outermost()
+	w := workspaceOf(ctx)
 	for i, t := range tensors {
-		if !slices.ContainsFunc(w.callers, func(memory []byte) bool { return refersTo(t, memory) }) {
+		if !slices.ContainsFunc(w.callers, func(theirs *tensor.Tensor) bool { return refersTo(t, kernel.Memory(theirs)) }) {
 			continue
 		}
 		size, err := bulk.Size(ctx, t)
@@ -60,17 +73,17 @@ func (f *frame) dropStandIns() {
 	f.standIns = 0
 }
 
-// appendMemory appends where the elements of t and of its members lie.
-func appendMemory(list [][]byte, t *tensor.Tensor) [][]byte {
-	if t == nil {
-		return list
-	}
-	if bulk.HasMembers(t) {
-		for _, member := range tensor.Data[*tensor.Tensor](t) {
-			list = appendMemory(list, member)
+// appendFlattened appends the tensors and their members, but for those that are nil.
+func appendFlattened(list, tensors []*tensor.Tensor) []*tensor.Tensor {
+	for _, t := range tensors {
+		if t == nil {
+			continue
+		}
+		if list = append(list, t); bulk.HasMembers(t) {
+			list = appendFlattened(list, tensor.Data[*tensor.Tensor](t))
 		}
 	}
-	return append(list, kernel.Memory(t))
+	return list
 }
 
 // longestStretch is the most cycles for which a step that cannot be interrupted runs on its

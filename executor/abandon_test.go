@@ -76,9 +76,7 @@ func TestCancellationDoesNotWaitForWhatIgnoresIt(t *testing.T) {
 		"a pass":                    {classifier(t), large, slowCompiler()},
 		"a pure op":                 {fn: layer{dims: large, body: slow}.build(t), dims: large},
 		"an op with an effect":      {fn: layer{dims: large, body: reporting(0, 0)}.build(t), dims: large},
-		"an op with much to do":     {fn: layer{dims: small, body: reporting(1<<20, 0)}.build(t), dims: small},
-		"an op that waits":          {fn: layer{dims: small, body: reporting(ir.Unbounded, 0)}.build(t), dims: small},
-		"an op that needs much":     {fn: reading(t, 1<<20), dims: small},
+		"an op on one number":       {fn: layer{dims: small, body: reporting(0, 0)}.build(t), dims: small},
 		"an op in a recursive call": {fn: recursive, dims: small},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -93,6 +91,50 @@ func TestCancellationDoesNotWaitForWhatIgnoresIt(t *testing.T) {
 			_, err := program.Run(t.Context(), x)
 			require.NoError(t, err)
 		})
+	}
+}
+
+// askingOp is a [slowOp] that first asks for as many bytes as its operand says.
+type askingOp struct {
+	slowOp
+	Writes bool `ir:"writes"`
+}
+
+var _ = ir.Define[askingOp]("test.asking")
+
+func (op *askingOp) Effects() ir.Effect {
+	if op.Writes {
+		return ir.Writes
+	}
+	return ir.Reads
+}
+
+func (op *askingOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
+	ask := env.Reserve
+	if op.Writes {
+		ask = env.Announce
+	}
+	if err := ask(int64(in[0].FloatAt(0))); err != nil {
+		return nil, err
+	}
+	return op.slowOp.Eval(env, in)
+}
+
+func TestCancellationDoesNotWaitForAQuickOpThatFindsMuchToDo(t *testing.T) {
+	for _, writes := range []bool{false, true} {
+		program := mustCompile(t, layer{dims: []int{1}, body: func(b *builder.Builder, x *ir.Value) *ir.Value {
+			return builder.Create(b, &askingOp{slowOp{Operand: x}, writes}).Result
+		}}.build(t), executor.Options{})
+		for range 10 {
+			_, err := program.Run(t.Context(), tensor.Vector[float32](1))
+			require.NoError(t, err)
+		}
+		g := newGate()
+		ctx, cancel := context.WithCancel(t.Context())
+		done := g.start(ctx, program, tensor.Vector[float32](1<<20))
+		cancel()
+		require.ErrorIs(t, <-done, context.Canceled)
+		close(g.open)
 	}
 }
 

@@ -113,7 +113,7 @@ func (f *frame) keep(ctx context.Context, slot int, t *tensor.Tensor) error {
 // environment returns the frame's own, unless the op has regions.
 func (e *evaluation) environment(ctx context.Context, f *frame) *ir.Env {
 	if f.env.Context() == nil { // this is the run's first evaluation
-		f.env, f.cancellable = envOf(ctx), canEnd(ctx)
+		f.env, f.abandons = envOf(ctx), mayAbandon(ctx)
 	}
 	f.env.ShareMemory(f.plan.budget)
 	if e.regions == nil {

@@ -14,27 +14,27 @@ import (
 
 // frame is the memory of one run at a time.
 type frame struct {
-	plan        *plan
-	arena       *pages.Block
-	tensors     []*tensor.Tensor // by slot, but for those that kernels write
-	addresses   []unsafe.Pointer // by slot
-	charged     []int64          // by slot: the bytes taken from the budget for an evaluated result
-	elements    [][]byte         // of the serial op that is running
-	operands    []*tensor.Tensor // of the op that is being evaluated
-	env         ir.Env           // of the run's evaluations
-	cancellable bool             // whether its context is
-	haste       ir.Haste         // of the op that is being evaluated
-	standIns    int64            // the bytes taken from the budget for copies of the caller's tensors
-	views       []*tensor.Tensor // of the arena, by the number of an evaluation's operand
-	fits        map[string]int64 // the bytes of the results of open shapes, by an evaluation and its operands' shapes
-	inner       []*frame         // for the plan's inner ones, once they have run
-	parts       *parts           // in their place, if it runs in parts
-	timings     []timing         // by step, while a profile is taken
-	borrowed    []int            // the slots that refer to memory which is not the plan's
-	counted     bool             // whether the run is one that the workers give way to
-	finished    bool             // whether the run has gone to its end
-	pooled      bool             // whether it was last idle in the pool
-	job         *worker.Job      // is shared with the inner frames
+	plan      *plan
+	arena     *pages.Block
+	tensors   []*tensor.Tensor // by slot, but for those that kernels write
+	addresses []unsafe.Pointer // by slot
+	charged   []int64          // by slot: the bytes taken from the budget for an evaluated result
+	elements  [][]byte         // of the serial op that is running
+	operands  []*tensor.Tensor // of the op that is being evaluated
+	env       ir.Env           // of the run's evaluations
+	abandons  bool             // see [mayAbandon]
+	haste     ir.Haste         // of the op that is being evaluated
+	standIns  int64            // the bytes taken from the budget for copies of the caller's tensors
+	views     []*tensor.Tensor // of the arena, by the number of an evaluation's operand
+	fits      map[string]int64 // the bytes of the results of open shapes, by an evaluation and its operands' shapes
+	inner     []*frame         // for the plan's inner ones, once they have run
+	parts     *parts           // in their place, if it runs in parts
+	timings   []timing         // by step, while a profile is taken
+	borrowed  []int            // the slots that refer to memory which is not the plan's
+	counted   bool             // whether the run is one that the workers give way to
+	finished  bool             // whether the run has gone to its end
+	pooled    bool             // whether it was last idle in the pool
+	job       *worker.Job      // is shared with the inner frames
 }
 
 // acquire returns an idle frame. Short runs on several cores write no memory in common for

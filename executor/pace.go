@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"context"
 	"sync/atomic"
 	"time"
 
@@ -13,8 +12,8 @@ import (
 	"github.com/tfir/tfir/tensor"
 )
 
-// pace learns up to which size an op is quick enough for its caller's goroutine. At others
-// a run that can be cancelled evaluates it aside.
+// pace learns up to which size an op is quick enough for its caller's goroutine. At others,
+// and the first time, a run that can be cancelled evaluates it aside.
 type pace struct {
 	quickUpTo  atomic.Int64 // elements of the operands and the results, and those that it announces
 	repeatable bool         // see [ir.Haste]
@@ -23,7 +22,7 @@ type pace struct {
 }
 
 const (
-	surelyQuick     = 1 << 10 // elements, whatever is done with them
+	fewElements     = 1 << 10 // are all taken to be as quick as any, and are not timed again
 	quickEnough     = 2 * time.Millisecond
 	bytesPerElement = 8 // of what is counted in bytes
 )
@@ -41,27 +40,27 @@ func paceOf(op ir.Op, r *regions) *pace {
 			return nil
 		}
 	}
-	p.quickUpTo.Store(surelyQuick)
+	p.quickUpTo.Store(-1)
 	return p
 }
 
 // note takes account of an evaluation. Sizes that grow bit by bit, as a list's does, are not
 // each tried aside, and data that makes an op slow does so only once.
 func (p *pace) note(elements int64, took time.Duration) {
-	switch known := p.quickUpTo.Load(); {
-	case took < quickEnough/2 && 2*elements > known:
-		p.quickUpTo.Store(2 * elements)
+	switch known, ample := p.quickUpTo.Load(), max(2*elements, fewElements); {
+	case took < quickEnough/2 && ample > known:
+		p.quickUpTo.Store(ample)
 	case took < quickEnough && elements > known:
 		p.quickUpTo.Store(elements)
 	case took > 2*quickEnough && elements <= known:
-		p.quickUpTo.Store(max(elements/4, surelyQuick))
+		p.quickUpTo.Store(elements / 4)
 	}
 }
 
 // eval is [ir.Env.Eval] that returns soon after the context ends. The results of open shapes
 // take inferred bytes.
 func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, inferred int64, f *frame) ([]*tensor.Tensor, error) {
-	if e.pace == nil || !f.cancellable {
+	if e.pace == nil || !f.abandons {
 		return e.call(env, in)
 	}
 	elements := e.elements + inferred/bytesPerElement
@@ -84,16 +83,17 @@ func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, inferred int64, f *f
 }
 
 func (e *evaluation) evalInHaste(env *ir.Env, in []*tensor.Tensor, elements int64, haste *ir.Haste) ([]*tensor.Tensor, error) {
+	var start time.Duration
+	if elements > fewElements {
+		start = time.Since(epoch)
+	}
 	if !e.pace.delegates {
 		env.SetHaste(haste)
-		defer env.SetHaste(nil)
 	}
-	if elements <= surelyQuick {
-		return e.call(env, in)
-	}
-	start := time.Since(epoch)
 	out, err := e.call(env, in)
-	e.pace.note(elements, time.Since(epoch)-start)
+	if env.SetHaste(nil); elements > fewElements && haste.Refused == 0 {
+		e.pace.note(elements, time.Since(epoch)-start)
+	}
 	return out, err
 }
 
@@ -123,6 +123,3 @@ func (e *evaluation) evalAside(outer *ir.Env, in []*tensor.Tensor, elements int6
 	}
 	return out, err
 }
-
-// canEnd reports whether ctx is one that may be cancelled.
-func canEnd(ctx context.Context) bool { return ctx.Done() != nil }

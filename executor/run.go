@@ -159,7 +159,7 @@ func (f *frame) runSteps(ctx context.Context) error {
 			start = time.Now()
 		}
 		var err error
-		if s.long && canEnd(ctx) {
+		if s.long && mayAbandon(ctx) {
 			err = f.runAside(ctx, s)
 		} else {
 			err = s.run(ctx, f)

@@ -24,7 +24,7 @@ func (r *regions) evalLoop(env *ir.Env, op *mhlo.WhileOp, in []*tensor.Tensor) (
 		return env.EvalFitted(op, in)
 	}
 	t := &turns{regions: r, body: op.Body}
-	t.Context, t.threads, t.outer = env.Context(), outer.threads, outer
+	t.Context, t.threads, t.outer, t.abandonment = env.Context(), outer.threads, outer, outer.abandonment
 	inner := env.Nested(t).WithContext(&t.workspace)
 	inner.SetLender(&t.workspace)
 	out, err := inner.EvalFitted(op, in)

@@ -19,10 +19,9 @@ type workspace struct {
 	context.Context //nolint:containedctx // it is one
 	threads         *kernel.Threads
 	loans           loans.Account
-	profiles        *profiles        // or nil
-	outer           *workspace       // if this one is for the turns of a loop
-	callers         [][]byte         // the memory of the caller's tensors, if the run can be cancelled
-	stragglers      aside.Stragglers // unless the context has them already
+	profiles        *profiles  // or nil
+	outer           *workspace // if this one is for the turns of a loop
+	*abandonment               // if the run can be cancelled
 }
 
 type workspaceKey struct{}
@@ -35,7 +34,9 @@ func (w *workspace) Value(key any) any {
 	case kernel.ThreadsKey:
 		return w.threads
 	case aside.StragglersKey:
-		return cmp.Or(aside.StragglersOf(w.Context), &w.stragglers)
+		if w.abandonment != nil {
+			return cmp.Or(aside.StragglersOf(w.Context), &w.stragglers)
+		}
 	}
 	return w.Context.Value(key)
 }
@@ -66,16 +67,17 @@ func workspaceOf(ctx context.Context) *workspace {
 
 // newWorkspace returns one for a run on the caller's tensors, of which results may be nil.
 func (s *settings) newWorkspace(ctx context.Context, args, results []*tensor.Tensor) *workspace {
-	w := &workspace{Context: ctx, threads: s.hostThreads}
-	if canEnd(ctx) {
-		w.callers = make([][]byte, 0, len(args)+len(results))
-		for _, list := range [...][]*tensor.Tensor{args, results} {
-			for _, t := range list {
-				w.callers = appendMemory(w.callers, t)
-			}
-		}
+	if ctx.Done() == nil {
+		return &workspace{Context: ctx, threads: s.hostThreads}
 	}
-	return w
+	w := new(struct { // in one allocation, which short runs notice
+		workspace
+		own  abandonment
+		room [4]*tensor.Tensor
+	})
+	w.Context, w.threads, w.abandonment = ctx, s.hostThreads, &w.own
+	w.callers = appendFlattened(appendFlattened(w.room[:0], args), results)
+	return &w.workspace
 }
 
 // ensureWorkspace returns ctx or, for a run that began without a workspace, one that lends nothing.
@@ -91,7 +93,7 @@ func (s *settings) ensureWorkspace(ctx context.Context, args, results []*tensor.
 // within calls run in a workspace, if the plan has a use for one. What is borrowed from
 // that is overwritten afterwards.
 func (s *settings) within(ctx context.Context, p *plan, args, results []*tensor.Tensor, run func(context.Context) error) error {
-	if !p.evaluates && (!p.hasLong || !canEnd(ctx)) {
+	if !p.evaluates && (!p.hasLong || ctx.Done() == nil) {
 		return run(ctx)
 	}
 	w := s.newWorkspace(ctx, args, results)

@@ -33,6 +33,7 @@ type Type struct {
 	dtype    tensor.DType
 	ranked   bool
 	dims     []int
+	len      int // see [Type.Len]
 	elem     *Type
 	encoding Attribute
 	members  []*Type // a tuple's elements, or a function's inputs
@@ -63,7 +64,7 @@ var scalarTypes = func() []*Type {
 		case tensor.String:
 			text = "!tf_type.string"
 		}
-		scalars = append(scalars, &Type{text: text, dtype: dtype})
+		scalars = append(scalars, &Type{text: text, dtype: dtype, len: Dynamic})
 	}
 	return scalars
 }()
@@ -185,7 +186,9 @@ func (t *Type) Static() bool { return t.ranked && !slices.Contains(t.dims, Dynam
 
 // Len returns the number of elements, or [Dynamic] unless t is [Type.Static]
 // with a count that fits an int.
-func (t *Type) Len() int {
+func (t *Type) Len() int { return t.len }
+
+func (t *Type) countElements() int {
 	if !t.Static() || tensor.Shape(t.dims).Check() != nil {
 		return Dynamic
 	}

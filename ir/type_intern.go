@@ -21,7 +21,7 @@ func intern(text []byte, build func() *Type) *Type {
 		return t
 	}
 	t := build()
-	t.text = string(text)
+	t.text, t.len = string(text), t.countElements()
 	interned.types[t.text] = weak.Make(t)
 	runtime.AddCleanup(t, forgetType, t.text)
 	return t

@@ -25,6 +25,14 @@ func Zeros(ctx context.Context, dtype tensor.DType, dims tensor.Shape) (*tensor.
 
 // Copy is the built-in copy, for slices of one length that are the same or do not overlap.
 func Copy(ctx context.Context, dst, src []byte) error {
+	if len(src) > piece {
+		return copyInPieces(ctx, dst, src)
+	}
+	copy(dst, src)
+	return nil
+}
+
+func copyInPieces(ctx context.Context, dst, src []byte) error {
 	for ; len(src) > piece; dst, src = dst[piece:], src[piece:] {
 		if copy(dst, src[:piece]); ctx.Err() != nil {
 			return ctx.Err()
