@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -182,7 +183,7 @@ func TestFilesThatAreNotOurs(t *testing.T) {
 	}
 	_, err := tfir.Load("testdata/absent")
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	assert.ErrorContains(t, err, "testdata/absent")
+	assert.ErrorContains(t, err, filepath.FromSlash("testdata/absent"))
 }
 
 func TestInputsThatDoNotFit(t *testing.T) {

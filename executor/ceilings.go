@@ -10,6 +10,7 @@ import (
 	"github.com/tfir/tfir/executor/internal/machine"
 	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/internal/clock"
 )
 
 // Ceilings is the most that a run could do on this machine, to hold a profile against.
@@ -107,10 +108,10 @@ func (s settings) probe(ctx context.Context, points, turns, size int, update fun
 	var job worker.Job
 	const patience = 80 * time.Millisecond
 	least := time.Hour
-	for first := time.Now(); err == nil && time.Since(first) < patience; {
-		start := time.Now()
+	for first := clock.Now(); err == nil && clock.Now()-first < patience; {
+		start := clock.Now()
 		err = job.Run(ctx, &task, nil, buffers)
-		least = min(least, time.Since(start))
+		least = min(least, clock.Now()-start)
 	}
 	return float64(least), err
 }

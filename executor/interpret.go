@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/internal/clock"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -85,18 +86,15 @@ func (p *Program) interpretedPlan() (*plan, error) {
 	return planner.finish(body.Last().AllOperands())
 }
 
-// epoch lets the monotonic clock be read alone.
-var epoch = time.Now()
-
 // interpret runs the program, and adds the time to a tally.
 func (p *Program) interpret(env *ir.Env, tally *atomic.Int64, args []*tensor.Tensor) ([]*tensor.Tensor, error) {
 	plan, err := p.trial.plan()
 	if err != nil {
 		return nil, err
 	}
-	start := time.Since(epoch)
+	start := clock.Now()
 	results, err := plan.runFresh(env.Context(), env, args)
 	// A run may have been held up, by the collector or by lowering, so one alone does not tell.
-	tally.Add(int64(min(time.Since(epoch)-start, p.trial.budget/2)))
+	tally.Add(int64(min(clock.Now()-start, p.trial.budget/2)))
 	return results, err
 }

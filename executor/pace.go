@@ -7,6 +7,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/internal/aside"
+	"github.com/tfir/tfir/internal/clock"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -85,14 +86,14 @@ func (e *evaluation) eval(env *ir.Env, in []*tensor.Tensor, inferred int64, f *f
 func (e *evaluation) evalInHaste(env *ir.Env, in []*tensor.Tensor, elements int64, haste *ir.Haste) ([]*tensor.Tensor, error) {
 	var start time.Duration
 	if elements > fewElements {
-		start = time.Since(epoch)
+		start = clock.Now()
 	}
 	if !e.pace.delegates {
 		env.SetHaste(haste)
 	}
 	out, err := e.call(env, in)
 	if env.SetHaste(nil); elements > fewElements && haste.Refused == 0 {
-		e.pace.note(elements, time.Since(epoch)-start)
+		e.pace.note(elements, clock.Now()-start)
 	}
 	return out, err
 }
@@ -111,10 +112,10 @@ func (e *evaluation) evalAside(outer *ir.Env, in []*tensor.Tensor, elements int6
 		env.Bind(v, in[len(e.in)+i])
 	}
 	out, err := aside.DoInRun(ctx, "the op", func() ([]*tensor.Tensor, error) {
-		start := time.Since(epoch)
+		start := clock.Now()
 		out, err := e.call(env, slices.Clip(in[:len(e.in)]))
 		if err == nil && elements < ir.Unbounded/bytesPerElement {
-			e.pace.note(elements, time.Since(epoch)-start)
+			e.pace.note(elements, clock.Now()-start)
 		}
 		return out, err
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/aside"
 	"github.com/tfir/tfir/internal/bulk"
+	"github.com/tfir/tfir/internal/clock"
 	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
@@ -152,11 +153,11 @@ func deliver(ctx context.Context, results []*tensor.Tensor, i int, t *tensor.Ten
 }
 
 func (f *frame) runSteps(ctx context.Context) error {
-	var start time.Time
+	var start time.Duration
 	for i := range f.plan.steps {
 		s := &f.plan.steps[i]
 		if f.timings != nil {
-			start = time.Now()
+			start = clock.Now()
 		}
 		var err error
 		if s.long && mayAbandon(ctx) {
@@ -171,7 +172,7 @@ func (f *frame) runSteps(ctx context.Context) error {
 			f.drop(slot)
 		}
 		if f.timings != nil {
-			f.timings[i] = timing{f.timings[i].runs + 1, f.timings[i].total + time.Since(start)}
+			f.timings[i] = timing{f.timings[i].runs + 1, f.timings[i].total + clock.Now() - start}
 		}
 	}
 	return nil

@@ -148,6 +148,8 @@ func replay(ctx context.Context, model *tfir.Model, files []string) (meanNS floa
 const (
 	// minSample is long enough that reading the clock adds under a thousandth to it.
 	minSample = 100 * time.Microsecond
+	// ticksPerSample is the least with a clock that moves in coarse steps.
+	ticksPerSample = 20
 	// maxSamples bounds the memory of a long measurement.
 	maxSamples = 1 << 16
 )
@@ -162,7 +164,7 @@ func measure(duration time.Duration, run func() error) (medianNS float64, runs i
 		}
 	}
 	each := max(time.Since(start)/time.Duration(warmups), 1)
-	batch := int(max(minSample, duration/maxSamples)/each) + 1
+	batch := int(max(minSample, ticksPerSample*clockTick(), duration/maxSamples)/each) + 1
 
 	samples := make([]time.Duration, 0, duration/(each*time.Duration(batch))*2+1)
 	start = time.Now()
@@ -176,6 +178,19 @@ func measure(duration time.Duration, run func() error) (medianNS float64, runs i
 		samples, elapsed = append(samples, now-elapsed), now
 	}
 	return median(samples) / float64(batch), len(samples) * batch, nil
+}
+
+// clockTick returns the step of the clock, which on Windows is milliseconds.
+func clockTick() time.Duration {
+	least := time.Hour
+	for range 3 {
+		var step time.Duration
+		for start := time.Now(); step == 0; {
+			step = time.Since(start)
+		}
+		least = min(least, step)
+	}
+	return least
 }
 
 // median sorts the times, and returns the middle one in nanoseconds.

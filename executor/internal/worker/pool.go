@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/tfir/tfir/executor/internal/machine"
+	"github.com/tfir/tfir/internal/clock"
 )
 
 // patience is how long an idle worker spins before it parks: a few times what
@@ -105,16 +106,13 @@ func spin(holds func() bool, limit time.Duration) bool {
 			}
 			machine.Pause()
 		}
-		if now := time.Since(epoch); start == 0 {
+		if now := clock.Now(); start == 0 {
 			start = now
 		} else if now-start > limit {
 			return false
 		}
 	}
 }
-
-// epoch lets [spin] read only the monotonic clock.
-var epoch = time.Now()
 
 // await spins until the worker has the state, or patience runs out.
 func (w *worker) await(state int32) bool {

@@ -1,0 +1,2 @@
+// Package clock times things that take microseconds.
+package clock
