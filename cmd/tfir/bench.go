@@ -148,8 +148,6 @@ func replay(ctx context.Context, model *tfir.Model, files []string) (meanNS floa
 const (
 	// minSample is long enough that reading the clock adds under a thousandth to it.
 	minSample = 100 * time.Microsecond
-	// ticksPerSample is the least with a clock that moves in coarse steps.
-	ticksPerSample = 20
 	// maxSamples bounds the memory of a long measurement.
 	maxSamples = 1 << 16
 )
@@ -164,33 +162,23 @@ func measure(duration time.Duration, run func() error) (medianNS float64, runs i
 		}
 	}
 	each := max(time.Since(start)/time.Duration(warmups), 1)
-	batch := int(max(minSample, ticksPerSample*clockTick(), duration/maxSamples)/each) + 1
+	least := max(minSample, duration/maxSamples)
+	batch := int(least/each) + 1
 
-	samples := make([]time.Duration, 0, duration/(each*time.Duration(batch))*2+1)
+	samples := make([]time.Duration, 0, duration/(each*time.Duration(batch))*2+1) // for a batch
 	start = time.Now()
-	for elapsed := time.Duration(0); len(samples) == 0 || elapsed < duration; {
+	for elapsed, batches := time.Duration(0), 0; len(samples) == 0 || elapsed < duration; runs += batch {
 		for range batch {
 			if err := run(); err != nil {
 				return 0, 0, err
 			}
 		}
-		now := time.Since(start)
-		samples, elapsed = append(samples, now-elapsed), now
-	}
-	return median(samples) / float64(batch), len(samples) * batch, nil
-}
-
-// clockTick returns the step of the clock, which on Windows is milliseconds.
-func clockTick() time.Duration {
-	least := time.Hour
-	for range 3 {
-		var step time.Duration
-		for start := time.Now(); step == 0; {
-			step = time.Since(start)
+		batches++
+		if now := time.Since(start); now-elapsed > least/2 { // on Windows the clock stands still for milliseconds
+			samples, elapsed, batches = append(samples, (now-elapsed)/time.Duration(batches)), now, 0
 		}
-		least = min(least, step)
 	}
-	return least
+	return median(samples) / float64(batch), runs, nil
 }
 
 // median sorts the times, and returns the middle one in nanoseconds.
