@@ -107,10 +107,10 @@ func (s settings) segment(fn *ir.FuncOp, awaited map[ir.Op][]int) error {
 
 // takesOpaque reports whether op uses a tensor without a dtype, such as a list, whose maker is wanted.
 func takesOpaque(op ir.Op, wanted func(maker ir.Op) bool) bool {
-	return slices.ContainsFunc(ir.Inputs(op), func(v *ir.Value) bool {
-		return v.Type().IsTensor() && v.Type().DType() == tensor.Invalid && v.Def() != nil && wanted(v.Def())
-	})
+	return slices.ContainsFunc(ir.Inputs(op), func(v *ir.Value) bool { return lacksDType(v) && v.Def() != nil && wanted(v.Def()) })
 }
+
+func lacksDType(v *ir.Value) bool { return v.Type().IsTensor() && v.Type().DType() == tensor.Invalid }
 
 // waitingRun is consecutive ops, from one that waits for shapes or values.
 type waitingRun struct {

@@ -138,6 +138,7 @@ func (s settings) preparation(fn *ir.FuncOp) rewrite.Pipeline {
 		simplify(lowerings()),
 		// Shapes that were unknown may have turned out not to fit together.
 		rewrite.NewPass("verify", func(_ context.Context, root ir.Op) error { return ir.Verify(root) }),
+		rewrite.NewPass("cut-nests", func(context.Context, ir.Op) error { return s.cutNests(fn) }),
 		rewrite.NewPass("segment", func(context.Context, ir.Op) error { return s.segment(fn, nil) }),
 	)
 	if s.backend == nil {
