@@ -22,6 +22,13 @@ func lines(n int, format string) string {
 	return text.String()
 }
 
+// branching returns a function whose body has an index %i from its argument %x, of type $T.
+func branching(body string) string {
+	const index = "%f = stablehlo.slice %x [0:1] : ($T) -> tensor<1xf32> %g = stablehlo.reshape %f : (tensor<1xf32>) -> tensor<f32> " +
+		"%i = stablehlo.convert %g : (tensor<f32>) -> tensor<i32> "
+	return strings.ReplaceAll(mainOf("$T", "$T", index+body), "$T", "tensor<4xf32>")
+}
+
 // growing are models of about n ops, by the names of their files. Each takes an f32[4].
 var growing = map[string]func(n int) string{
 	"chain.mlir": func(n int) string {
@@ -33,6 +40,28 @@ var growing = map[string]func(n int) string{
 		return lines(n, "func.func private @f%[1]d(%%x: tensor<4xf32>) -> tensor<4xf32> { %%y"+call+" return %%y : tensor<4xf32> }") +
 			fmt.Sprintf("func.func private @f%d(%%x: tensor<4xf32>) -> tensor<4xf32> { return %%x : tensor<4xf32> }\n", n) +
 			mainOf("tensor<4xf32>", "tensor<4xf32>", "%y"+fmt.Sprintf(call, 0, 0))
+	},
+	"branches.mlir": func(n int) string {
+		return branching(`%0 = stablehlo.abs %x : $T` + lines(n/4, `
+			%%%[2]d = "stablehlo.case"(%%i) ({ %%t = stablehlo.sine %%%[1]d : $T stablehlo.return %%t : $T }, { stablehlo.return %%x : $T }) : (tensor<i32>) -> $T`) +
+			fmt.Sprintf("%%y = stablehlo.abs %%%d : $T", n/4))
+	},
+	"ways.mlir": func(n int) string {
+		return branching(`%y = "stablehlo.case"(%i) (` +
+			lines(n/4, "{ %%k = stablehlo.constant dense<%[1]d.0> : $T %%t = stablehlo.add %%x, %%k : $T stablehlo.return %%t : $T }, // %[2]d") +
+			"{ stablehlo.return %x : $T }) : (tensor<i32>) -> $T")
+	},
+	"nest.mlir": func(n int) string {
+		text := "%y = stablehlo.abs %x : $T"
+		for range n / 100 {
+			text = `%y = "stablehlo.case"(%i) ({ ` + text + " stablehlo.return %y : $T }, { %v0 = stablehlo.abs %x : $T" +
+				lines(96, " %%v%[2]d = stablehlo.subtract %%x, %%v%[1]d : $T") + "stablehlo.return %v96 : $T }) : (tensor<i32>) -> $T"
+		}
+		return branching(text)
+	},
+	"fetches.pbtxt": func(n int) string {
+		return `node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }` +
+			lines(n, `node { name: "n%[1]d_%[2]d" op: "Sin" input: "x" attr { key: "T" value { type: DT_FLOAT } } }`)
 	},
 	"chain.pbtxt": func(n int) string {
 		return `node { name: "n0" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }` +

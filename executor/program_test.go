@@ -3,8 +3,10 @@ package executor_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -140,6 +142,47 @@ func TestResultsMayBeArguments(t *testing.T) {
 		require.NoError(t, program.RunInto(t.Context(), state, state))
 		assert.True(t, want[0].Identical(state[0]) && want[1].Identical(state[1]), program.Backend())
 	}
+}
+
+func TestAnyOfManyResultsMayBeAnArgument(t *testing.T) {
+	const n = 7
+	b := builder.NewFunc("rotate")
+	var values []*ir.Value
+	for range n {
+		values = append(values, mhlo.Negate(b, b.Arg(ir.Tensor(tensor.F32, 2))))
+	}
+	fn, err := b.Finish(append(values[1:], values[0])...)
+	require.NoError(t, err)
+	program := mustCompile(t, fn, executor.Options{})
+	for shared := range n + 1 {
+		var args, results []*tensor.Tensor
+		for i := range n {
+			args, results = append(args, tensor.Vector(float32(i), 1)), append(results, tensor.Zeros(tensor.F32, 2))
+		}
+		if shared < n {
+			results[shared] = args[(shared+3)%n]
+		}
+		require.NoError(t, program.RunInto(t.Context(), results, args))
+		for i, result := range results {
+			assert.Equal(t, []float64{-float64((i + 1) % n), -1}, result.Floats())
+		}
+	}
+}
+
+func TestDeepNestsOfLoopsAndBranches(t *testing.T) {
+	text := "%y = stablehlo.add %x, %x : !T"
+	for level := range 15 {
+		text = strings.NewReplacer("$N", fmt.Sprint(level), "$BODY", text).Replace(`
+			%w:2 = stablehlo.while(%s$N = %x, %more$N = %p) : !T, tensor<i1> cond { stablehlo.return %more$N : tensor<i1> } do {
+				%b = "stablehlo.if"(%more$N) ({ $BODY stablehlo.return %y : !T }, { stablehlo.return %x : !T }) : (tensor<i1>) -> !T
+				%sum = stablehlo.add %s$N, %b : !T
+				%done = stablehlo.not %more$N : tensor<i1>
+				stablehlo.return %sum, %done : !T, tensor<i1>
+			}
+			%y = stablehlo.negate %w#0 : !T`)
+	}
+	fn := parseMain(t, "!T = tensor<4xf32>\nfunc.func @main(%x: !T, %p: tensor<i1>) -> !T { "+text+" return %y : !T }")
+	requireAsInterpreted(t, fn, 0, noise(4), tensor.Scalar(true))
 }
 
 func TestResultsShareNoMemory(t *testing.T) {

@@ -88,9 +88,15 @@ func Captures(op Op) []*Value {
 	var captures []*Value
 	var seen ordered.Set[*Value]
 	for _, region := range op.AllRegions() {
+		var inside ordered.Set[*Block] // as far as is known, which spares deep ops a climb
 		region.walk(func(inner Op) bool {
 			for i := range inner.NumOperands() {
-				if v := inner.OperandAt(i); !region.Contains(v.Block()) && seen.Add(v) {
+				switch v := inner.OperandAt(i); {
+				case v.Block() == inner.Block(), seen.Has(v), inside.Has(v.Block()):
+				case region.Contains(v.Block()):
+					inside.Add(v.Block())
+				default:
+					seen.Add(v)
 					captures = append(captures, v)
 				}
 			}

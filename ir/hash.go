@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"hash/maphash"
 	"reflect"
 
@@ -10,13 +11,22 @@ import (
 var hashSeed = maphash.MakeSeed()
 
 // Hash returns a number that [Equivalent] ops share, and others seldom do, for as
-// long as the process runs. It reads little of a large constant and nothing of a region.
+// long as the process runs. It reads little of a large constant, and regions only so deep.
 func Hash(op Op) uint64 {
-	o := op.base()
+	const levels = 3
+	return hashOp(op.base(), nil, levels)
+}
+
+// hashOp leaves out the values of a region, which may be nil, as an equivalent op has others.
+func hashOp(o *Operation, within *Region, levels int) uint64 {
 	h := maphash.String(hashSeed, o.info.name)
 	var operands uint64
 	for i := range o.uses {
-		if operand := maphash.Comparable(hashSeed, o.uses[i].value); o.info.Has(Commutative) {
+		var operand uint64
+		if v := o.uses[i].value; within == nil || v.Block() != o.block && !within.Contains(v.Block()) {
+			operand = maphash.Comparable(hashSeed, v)
+		}
+		if o.info.Has(Commutative) {
 			operands += operand
 		} else {
 			operands = mix(operands, operand)
@@ -31,6 +41,16 @@ func Hash(op Op) uint64 {
 	}
 	if len(o.extra) > 0 && !o.info.unknown {
 		h = mix(h, hashAttr(o.extra))
+	}
+	if len(o.info.regions) == 0 || levels == 0 {
+		return h
+	}
+	for _, region := range o.self.AllRegions() {
+		for _, block := range region.blocks {
+			for inner := block.first; inner != nil; inner = inner.next {
+				h = mix(h, hashOp(inner, cmp.Or(within, region), levels-1))
+			}
+		}
 	}
 	return h
 }

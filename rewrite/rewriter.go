@@ -200,19 +200,21 @@ func (rw *Rewriter) revisitAll(op ir.Op) {
 	}
 }
 
-// revisitUser queues an op whose operands changed. What a terminator yields is the
-// concern of the op around it.
+// revisitUser queues an op whose operands changed.
 func (rw *Rewriter) revisitUser(op ir.Op) {
 	if rw.changed = true; rw.work == nil {
 		return
 	}
-	rw.work.push(op)
-	if op.Info().Has(ir.Terminator) {
-		if parent := op.ParentOp(); parent != nil {
-			rw.work.push(parent)
-		}
+	if op.NumOperands() > manyOperands {
+		rw.work.putOff(op)
+		return
 	}
+	rw.work.push(op)
+	rw.work.pushParentOf(op)
 }
+
+// manyOperands is how many make an op too costly to visit for each of them that changes.
+const manyOperands = 64
 
 func (rw *Rewriter) revisitUsers(v *ir.Value) {
 	if rw.work == nil {

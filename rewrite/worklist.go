@@ -9,6 +9,10 @@ import "github.com/tfir/tfir/ir"
 type worklist struct {
 	ops        []ir.Op // nil where one was removed
 	head, tail int     // of the queue
+
+	// Ops that are put off come when the stack is empty, unless they are in the list anyway.
+	later  []ir.Op
+	isOwed map[ir.Op]bool
 }
 
 // fill makes the queue of the empty list all that is inside root, and returns the
@@ -36,7 +40,32 @@ func (w *worklist) push(op ir.Op) {
 	}
 }
 
+// pushParentOf pushes the op around a terminator, which is concerned with what that yields.
+func (w *worklist) pushParentOf(op ir.Op) {
+	if op.Info().Has(ir.Terminator) {
+		if parent := op.ParentOp(); parent != nil {
+			w.push(parent)
+		}
+	}
+}
+
+// putOff is push and then pushParentOf, once for many calls.
+func (w *worklist) putOff(op ir.Op) {
+	if w.isOwed[op] {
+		return
+	}
+	if w.isOwed == nil {
+		w.isOwed = map[ir.Op]bool{}
+	}
+	if w.isOwed[op] = true; !w.holds(op, *op.Mark()) {
+		w.later = append(w.later, op)
+	}
+}
+
 func (w *worklist) remove(op ir.Op) {
+	if w != nil && len(w.isOwed) > 0 {
+		delete(w.isOwed, op)
+	}
 	if mark := op.Mark(); w != nil && w.holds(op, *mark) {
 		w.ops[*mark-1], *mark = nil, 0
 	}
@@ -44,19 +73,29 @@ func (w *worklist) remove(op ir.Op) {
 
 // pop returns nil when the list is empty.
 func (w *worklist) pop() ir.Op {
-	for len(w.ops) > w.tail || w.head < w.tail {
+	for len(w.ops) > w.tail || w.head < w.tail || len(w.later) > 0 {
 		var op ir.Op
-		if top := len(w.ops) - 1; top >= w.tail {
+		switch top := len(w.ops) - 1; {
+		case top >= w.tail:
 			op, w.ops = w.ops[top], w.ops[:top]
-		} else {
+		case len(w.later) > 0:
+			if w.isOwed[w.later[0]] {
+				w.push(w.later[0])
+			}
+			w.later = w.later[1:]
+		default:
 			op, w.ops[w.head] = w.ops[w.head], nil
 			w.head++
 		}
-		if op != nil {
-			*op.Mark() = 0
-			ir.LookAhead(op)
-			return op
+		if op == nil {
+			continue
 		}
+		if *op.Mark() = 0; len(w.isOwed) > 0 && w.isOwed[op] {
+			delete(w.isOwed, op)
+			w.pushParentOf(op)
+		}
+		ir.LookAhead(op)
+		return op
 	}
 	return nil
 }

@@ -17,6 +17,9 @@ import (
 // maxCopies bounds how often, on average, a node is built. Only a tangled graph needs one twice.
 const maxCopies = 16
 
+// A node is passed over once for each branch around it. These bound that, on average and beyond.
+const passesForEach, sparePasses = 32, 1 << 21
+
 // dataflow builds the ops for a graph with TensorFlow 1's control flow. Each loop
 // becomes a tf.WhileRegion, and the Merge nodes that one predicate decides become a
 // tf.IfRegion, which holds the guarded nodes that they need.
@@ -32,6 +35,7 @@ type dataflow struct {
 	ever    map[*pb.Node]bool       // built anywhere
 
 	depth, budget int
+	passes        int // that are left
 }
 
 // addDataflow adds the ops for the nodes, and returns where the results are now found.
@@ -45,6 +49,7 @@ func (b *body) addDataflow(nodes []*pb.Node, results []edge) ([]edge, error) {
 		return nil, err
 	}
 	d := &dataflow{structure: s, users: map[*pb.Node][]*pb.Node{}, built: map[*pb.Node]bool{}, ever: map[*pb.Node]bool{}, budget: maxCopies * (len(nodes) + len(results))}
+	d.passes = passesForEach*len(nodes) + sparePasses
 	roots := slices.Clone(results)
 	for _, target := range b.targets {
 		roots = append(roots, edge{from: target, control: true})
@@ -101,8 +106,14 @@ func (d *dataflow) valuesOf(edges []edge) ([]*ir.Value, error) {
 
 // undecided returns the first predicate of g that no enclosing branch has settled, or -1.
 func (d *dataflow) undecided(g guard) int {
-	if i := slices.IndexFunc(g, func(l literal) bool { return !d.assumed.has(l) }); i >= 0 {
-		return g[i].predicate()
+	assumed := d.assumed
+	for _, l := range g {
+		for len(assumed) > 0 && assumed[0] < l {
+			assumed = assumed[1:]
+		}
+		if len(assumed) == 0 || assumed[0] != l {
+			return l.predicate()
+		}
 	}
 	return -1
 }
@@ -178,6 +189,9 @@ func (d *dataflow) build(roots []*pb.Node) error {
 		if err := nodes.add(root); err != nil {
 			return err
 		}
+	}
+	if d.passes -= len(nodes.order); d.passes < 0 {
+		return fault.Errorf(fault.ErrLimit, "the nodes lie in more than %d branches and loops on average", passesForEach)
 	}
 	if d.budget -= len(nodes.order) / d.depth; d.budget < 0 {
 		return errors.New("the graph's control flow is too tangled to be given a structure")

@@ -124,3 +124,19 @@ func TestRewiredDataflowIsImportedOrRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestManyNodesInManyBranchesAreRefused(t *testing.T) {
+	const depth, inside = 250, 10_000
+	var lines strings.Builder
+	lines.WriteString("v0 Identity x;")
+	for i := range depth {
+		fmt.Fprintf(&lines, "p%[1]d Greater v%[1]d one; s%[1]d Switch v%[1]d p%[1]d; v%[2]d Neg s%[1]d; m%[1]d Merge m%[2]d s%[1]d:1;", i, i+1)
+	}
+	for i := range inside {
+		fmt.Fprintf(&lines, "v%d Neg v%d;", depth+i+1, depth+i)
+	}
+	fmt.Fprintf(&lines, "m%d Neg v%d; y Identity m0", depth, depth+inside)
+	_, err := runGraph(t, dataflow(lines.String()), 1)
+	require.ErrorIs(t, err, tfir.ErrLimit)
+	assert.ErrorContains(t, err, "on average")
+}

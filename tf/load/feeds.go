@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"golang.org/x/exp/slices"
 
@@ -71,6 +72,11 @@ func (im *importer) sinks() (names []string) {
 		for _, input := range node.GetInput() {
 			if e, err := im.graph.edge(input); err == nil && (!e.control || hasEffects(e.from)) {
 				used[e.from] = true
+				if name, ok := strings.CutSuffix(e.from.GetName(), handleSuffix); ok && node.GetName() != name { // it stands for a reference
+					if ref, err := im.graph.edge(name); err == nil {
+						used[ref.from] = true
+					}
+				}
 			}
 		}
 	}

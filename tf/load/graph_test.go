@@ -84,6 +84,14 @@ func TestDefaultFetchesAreTheNodesThatNothingUses(t *testing.T) {
 	assert.Equal(t, []string{"a", "b"}, []string{outputs[0].Name, outputs[1].Name})
 }
 
+func TestAVariableThatIsOnlyAssignedToIsUsed(t *testing.T) {
+	text := placeholder("x", "") + node("assign", "Assign", "v", "x") +
+		`node { name: "v" op: "VariableV2" attr { key: "dtype" value { type: DT_FLOAT } } }`
+	outputs := mustImport(t, text, load.Options{}).Outputs
+	require.Len(t, outputs, 1)
+	assert.Equal(t, "assign", outputs[0].Name)
+}
+
 func TestWhatFreezingLeavesBehindIsNotFetched(t *testing.T) {
 	text := placeholder("x", "") + placeholder("unused_control_flow_input", "") + node("while/debris", "Neg", "x") +
 		node("Identity", "Identity", "x") + node("Identity_1", "Identity", "x")

@@ -82,6 +82,8 @@ type upgrader struct {
 	rereads map[*pb.Node][]*pb.Node
 }
 
+const handleSuffix = "/(handle)"
+
 type reference struct {
 	node  *pb.Node
 	role  refRole
@@ -136,7 +138,7 @@ func (u *upgrader) reconnect(node *pb.Node, handles int) {
 		}
 		handle := input
 		if ref.isRead() {
-			handle = name + "/(handle)"
+			handle = name + handleSuffix
 		}
 		switch {
 		case i < handles:
@@ -183,11 +185,11 @@ func (u *upgrader) upgrade(node *pb.Node, op refOp) {
 		if len(attrs["shared_name"].GetS()) == 0 {
 			attrs["shared_name"] = stringAttr(name)
 		}
-		u.add(name+"/(handle)", op.becomes, attrs, node.GetInput()...)
+		u.add(name+handleSuffix, op.becomes, attrs, node.GetInput()...)
 	case writesVariable:
 		write := u.add(name+"/(write)", op.becomes, attrs, node.GetInput()...)
 		handle := write.GetInput()[:min(len(write.GetInput()), 1)]
-		u.add(name+"/(handle)", "Identity", map[string]*pb.Attr{"T": resource}, slices.Concat(handle, []string{"^" + write.GetName()})...)
+		u.add(name+handleSuffix, "Identity", map[string]*pb.Attr{"T": resource}, slices.Concat(handle, []string{"^" + write.GetName()})...)
 	case forwardsRef:
 		attrs["T"] = resource
 		fallthrough
@@ -195,7 +197,7 @@ func (u *upgrader) upgrade(node *pb.Node, op refOp) {
 		node.Op, node.Attr = op.becomes, attrs
 		return
 	}
-	node.Op, node.Input, node.Attr = "ReadVariableOp", []string{name + "/(handle)"}, map[string]*pb.Attr{"dtype": u.refs[name].dtype}
+	node.Op, node.Input, node.Attr = "ReadVariableOp", []string{name + handleSuffix}, map[string]*pb.Attr{"dtype": u.refs[name].dtype}
 }
 
 func (u *upgrader) add(name, op string, attrs map[string]*pb.Attr, inputs ...string) *pb.Node {

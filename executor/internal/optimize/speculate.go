@@ -78,8 +78,10 @@ func speculation(name string, fn *ir.FuncOp, inPlan func(ir.Op) bool, replace fu
 				ir.Erase(op)
 				continue
 			}
-			for i := 0; i < len(op.AllRegions()) && inPlan(op); i++ {
-				visit(op.AllRegions()[i].Entry())
+			if regions := op.AllRegions(); len(regions) > 0 && inPlan(op) {
+				for _, region := range regions {
+					visit(region.Entry())
+				}
 			}
 		}
 	}
