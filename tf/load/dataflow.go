@@ -17,9 +17,6 @@ import (
 // maxCopies bounds how often, on average, a node is built. Only a tangled graph needs one twice.
 const maxCopies = 16
 
-// A node is passed over once for each branch around it. These bound that, on average and beyond.
-const passesForEach, sparePasses = 32, 1 << 21
-
 // dataflow builds the ops for a graph with TensorFlow 1's control flow. Each loop
 // becomes a tf.WhileRegion, and the Merge nodes that one predicate decides become a
 // tf.IfRegion, which holds the guarded nodes that they need.
@@ -35,7 +32,6 @@ type dataflow struct {
 	ever    map[*pb.Node]bool       // built anywhere
 
 	depth, budget int
-	passes        int // that are left
 }
 
 // addDataflow adds the ops for the nodes, and returns where the results are now found.
@@ -49,7 +45,6 @@ func (b *body) addDataflow(nodes []*pb.Node, results []edge) ([]edge, error) {
 		return nil, err
 	}
 	d := &dataflow{structure: s, users: map[*pb.Node][]*pb.Node{}, built: map[*pb.Node]bool{}, ever: map[*pb.Node]bool{}, budget: maxCopies * (len(nodes) + len(results))}
-	d.passes = passesForEach*len(nodes) + sparePasses
 	roots := slices.Clone(results)
 	for _, target := range b.targets {
 		roots = append(roots, edge{from: target, control: true})
@@ -189,9 +184,6 @@ func (d *dataflow) build(roots []*pb.Node) error {
 		if err := nodes.add(root); err != nil {
 			return err
 		}
-	}
-	if d.passes -= len(nodes.order); d.passes < 0 {
-		return fault.Errorf(fault.ErrLimit, "the nodes lie in more than %d branches and loops on average", passesForEach)
 	}
 	if d.budget -= len(nodes.order) / d.depth; d.budget < 0 {
 		return errors.New("the graph's control flow is too tangled to be given a structure")

@@ -126,7 +126,7 @@ func TestRewiredDataflowIsImportedOrRefused(t *testing.T) {
 }
 
 func TestManyNodesInManyBranchesAreRefused(t *testing.T) {
-	const depth, inside = 250, 10_000
+	const depth, inside = 250, 12_000
 	var lines strings.Builder
 	lines.WriteString("v0 Identity x;")
 	for i := range depth {

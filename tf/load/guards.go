@@ -12,6 +12,9 @@ import (
 // maxNesting bounds how deep the branches and loops of TensorFlow 1 lie in each other.
 const maxNesting = 256
 
+// Building passes over a node once for each branch around it. These bound the sum of that.
+const conditionsForEach, spareConditions = 32, 1 << 21
+
 // literal says that a predicate has a value: it is twice the predicate's number, plus 1
 // for true. A predicate is numbered after those that guard it.
 type literal int
@@ -86,9 +89,13 @@ func findStructure(b *body, nodes []*pb.Node) (*structure, error) {
 		body: b, guards: map[*pb.Node]guard{}, numbers: map[edge]int{}, selectors: map[*pb.Node]int{},
 		frames: map[string]*frame{}, frameOf: map[*pb.Node]*frame{},
 	}
+	conditions := 0
 	for _, node := range nodes {
 		if err := s.add(node); err != nil {
 			return nil, fmt.Errorf("node %q: %w", node.GetName(), err)
+		}
+		if conditions += len(s.guards[node]); conditions > conditionsForEach*len(nodes)+spareConditions {
+			return nil, fault.Errorf(fault.ErrLimit, "the nodes depend on more than %d conditions on average", conditionsForEach)
 		}
 	}
 	return s, nil
