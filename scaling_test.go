@@ -63,6 +63,13 @@ var growing = map[string]func(n int) string{
 		return `node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }` +
 			lines(n, `node { name: "n%[1]d_%[2]d" op: "Sin" input: "x" attr { key: "T" value { type: DT_FLOAT } } }`)
 	},
+	"references.pbtxt": func(n int) string {
+		const float = `attr { key: "T" value { type: DT_FLOAT } }`
+		return `node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }` +
+			lines(n/4, `node { name: "v%[1]d" op: "VariableV2" attr { key: "dtype" value { type: DT_FLOAT } } }
+				node { name: "a%[2]d" op: "Assign" input: "v%[1]d" input: "x" `+float+" }") +
+			`node { name: "sum" op: "AddN" ` + lines(n/4, `input: "a%[2]d"`) + float + " }"
+	},
 	"chain.pbtxt": func(n int) string {
 		return `node { name: "n0" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }` +
 			lines(n, `node { name: "n%[2]d" op: "Sub" input: "n0" input: "n%[1]d" attr { key: "T" value { type: DT_FLOAT } } }`)

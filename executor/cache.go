@@ -6,11 +6,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
-// For how many sets of shapes a program stays compiled. A loop whose state grows meets
-// a new one in each turn, and the same ones in its next run.
+// For how many sets of shapes a program stays compiled, if memory allows. A loop whose state
+// grows meets a new one in each turn, and the same ones in its next run.
 const (
 	maxPlans     = 64
 	maxLoopPlans = 512
@@ -25,6 +26,7 @@ type cache struct {
 	entries map[string]*entry
 	tallies map[string]*atomic.Int64
 	clock   uint64
+	largest int64 // footprint of a plan so far
 }
 
 // entry is a plan that is being compiled until ready is closed. Then a nil plan
@@ -104,7 +106,7 @@ func (c *cache) lookup(key []byte) (*entry, bool) {
 		if c.entries == nil {
 			c.entries = map[string]*entry{}
 		}
-		if len(c.entries) >= cmp.Or(c.capacity, maxPlans) {
+		for len(c.entries) > 0 && (len(c.entries) >= cmp.Or(c.capacity, maxPlans) || int64(len(c.entries)+1)*c.largest > hostmemory.Budget()/2) {
 			delete(c.entries, c.stalest())
 		}
 		e = &entry{ready: make(chan struct{})}
@@ -130,7 +132,9 @@ func (c *cache) fill(key string, e *entry, build func() (*plan, error)) (err err
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if e.plan == nil && c.entries[key] == e {
+		if e.plan != nil {
+			c.largest = max(c.largest, e.plan.footprint)
+		} else if c.entries[key] == e {
 			delete(c.entries, key)
 		}
 		close(e.ready)

@@ -33,7 +33,10 @@ func (p *planner) planRegion(region *ir.Region, captures []*ir.Value) (*plan, er
 		return nil, err
 	}
 	program.assumesNothing = true
-	return program.plan(p.ctx, program.fn)
+	if err := program.prepare(p.ctx, program.fn); err != nil {
+		return nil, err
+	}
+	return program.planPrepared(p.ctx, program.fn)
 }
 
 // addInner returns the number of the first of the plans.

@@ -57,7 +57,9 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 	fn.UpdateType()
 	var plan *plan
 	err := p.vault.open(func() (err error) {
-		plan, err = p.plan(ctx, fn)
+		if err = p.prepare(ctx, fn); err == nil {
+			plan, err = p.planInRoom(ctx, fn)
+		}
 		return err
 	})
 	if err != nil {
@@ -81,11 +83,12 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 	return plan, nil
 }
 
-// plan compiles fn, which has static arguments and a module of its own, and changes it.
-func (s settings) plan(ctx context.Context, fn *ir.FuncOp) (*plan, error) {
-	if err := s.preparation(fn).Run(ctx, fn.ParentOp()); err != nil {
-		return nil, err
-	}
+// prepare begins the compilation of fn, which has static arguments and a module of its own, and changes it.
+func (s settings) prepare(ctx context.Context, fn *ir.FuncOp) error {
+	return s.preparation(fn).Run(ctx, fn.ParentOp())
+}
+
+func (s settings) planPrepared(ctx context.Context, fn *ir.FuncOp) (*plan, error) {
 	if d := s.findDivision(fn); d != nil {
 		return s.planParts(ctx, fn, d)
 	}

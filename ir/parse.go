@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 )
 
 // Parse reads and verifies MLIR text. Ops outside a module are put into one. The
@@ -94,6 +95,7 @@ func (s Source) parse(verify func(Op) error) (*ModuleOp, error) {
 func newParser(s Source) *Parser {
 	src := strings.TrimPrefix(unsafe.String(unsafe.SliceData(s.Text), len(s.Text)), byteOrderMark)
 	p := &Parser{src: src, lines: lineCounter{file: s.File, first: s.Skipped + 1}, caches: newCaches()}
+	p.meter, p.tokenCost = hostmemory.NewMeter(), hostmemory.BytesPerPart
 	p.seek(0)
 	return p
 }

@@ -72,6 +72,8 @@ func (p *Parser) denseElements(t *Type) *tensor.Tensor {
 		start := p.pos
 		return p.rawElements(start, t, p.hexBytes(start, p.quoted()))
 	}
+	defer func(usual int64) { p.tokenCost = usual }(p.tokenCost)
+	p.tokenCost = 2 * int64(dtype.Size()) // as the elements grow
 	reader := elementReader{Parser: p, dtype: dtype, width: width}
 	switch {
 	case p.next() == '[':

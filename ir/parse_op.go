@@ -3,6 +3,8 @@ package ir
 import (
 	"fmt"
 	"strings"
+
+	"github.com/tfir/tfir/internal/hostmemory"
 )
 
 // opKind is what an op's name in the text refers to.
@@ -38,6 +40,7 @@ func (p *Parser) checkOp(err error) {
 }
 
 func (p *Parser) operation(block *Block) {
+	p.spend(hostmemory.BytesPerOp)
 	var buffer [2]resultGroup
 	groups := buffer[:0]
 	if p.next() == '%' {

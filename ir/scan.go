@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -21,10 +22,12 @@ const maxNesting = 500
 // wants ends the whole parse with an error, as [Parser.Errorf] does, so callers
 // have nothing to check.
 type Parser struct {
-	src   string // the caller's bytes, so whatever outlives the parse is cloned
-	pos   int    // where the next token starts
-	depth int
-	lines lineCounter
+	src       string // the caller's bytes, so whatever outlives the parse is cloned
+	pos       int    // where the next token starts
+	depth     int
+	lines     lineCounter
+	meter     hostmemory.Meter
+	tokenCost int64 // the bytes to count for each punctuation or keyword
 
 	aliases aliases
 	caches  caches
@@ -164,8 +167,16 @@ func (p *Parser) Take(literal string) bool {
 	if p.next() != literal[0] || !punctuation && !p.Peek(literal) {
 		return false
 	}
+	p.spend(p.tokenCost)
 	p.seek(p.pos + len(literal))
 	return true
+}
+
+// spend counts memory that the text is about to take.
+func (p *Parser) spend(size int64) {
+	if err := p.meter.Spend(size); err != nil {
+		panic(bailout{p.pos, err})
+	}
 }
 
 // Expect consumes each punctuation or keyword in turn.

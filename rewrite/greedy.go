@@ -50,8 +50,8 @@ const (
 	// may follow from visiting one op. A rewrite may travel through a whole program.
 	maxBurst, burstPerOp = 100_000, 2
 	// createdPerOp is how many ops a sweep may make for each that it began with, beyond those
-	// that fit in memory. bytesPerOp is about what one takes until it is compiled.
-	createdPerOp, bytesPerOp = 2, 2048
+	// that fit in memory.
+	createdPerOp = 2
 	// maxSweeps bounds how often every op is visited.
 	maxSweeps = 256
 	// suspectsKept is how many of the last rewrites are blamed for a cycle.
@@ -128,7 +128,7 @@ func (d *driver) sweep() error {
 	}
 	d.rw.newConstants = false
 	reached, burst, limit := 0, maxBurst+burstPerOp*len(work.ops), 0
-	mostCreated := d.rw.created + createdPerOp*len(work.ops) + int(hostmemory.Budget()/bytesPerOp)
+	mostCreated := d.rw.created + createdPerOp*len(work.ops) + hostmemory.MaxOps()
 	for op := work.pop(); op != nil; op = work.pop() {
 		queued := len(work.ops)
 		if reached < work.head {

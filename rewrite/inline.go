@@ -41,7 +41,7 @@ func (Inliner) Name() string { return "inline" }
 
 // Run implements [Pass].
 func (in Inliner) Run(ctx context.Context, root ir.Op) error {
-	r := inlining{Inliner: in, ctx: ctx, budget: MaxInlinedOps, recursive: map[*ir.Block]map[ir.Op]bool{}}
+	r := inlining{Inliner: in, ctx: ctx, budget: MaxInlinedOps(), recursive: map[*ir.Block]map[ir.Op]bool{}}
 	if module, ok := root.(*ir.ModuleOp); ok {
 		return keepReachable(ctx, module, r.into)
 	}

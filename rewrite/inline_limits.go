@@ -2,13 +2,11 @@ package rewrite
 
 import (
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 )
 
 const (
-	// MaxInlinedOps bounds the copies that one run of an [Inliner] makes of functions which
-	// it has copied before. A few that each call the next twice would make them exponential.
-	MaxInlinedOps = 1 << 20
 	// MaxInlinedDepth bounds the regions around an op of a function, once calls are inlined.
 	MaxInlinedDepth = 256
 
@@ -17,6 +15,11 @@ const (
 	// maxCallDepth keeps measuring well within Go's stack.
 	maxCallDepth = 1 << 16
 )
+
+// MaxInlinedOps bounds the copies that one run of an [Inliner] makes of functions which it has
+// copied before: 1,048,576 ops, or fewer if memory is short. A few functions that each call the
+// next twice would make them exponential.
+func MaxInlinedOps() int { return min(1<<20, hostmemory.MaxOps()) }
 
 // extent is what a function's body comes to, once its calls are inlined.
 type extent struct{ ops, depth int }
@@ -30,7 +33,7 @@ func (r *inlining) admit(calls []ir.Caller) error {
 			return ir.Blame(call, err)
 		}
 		if r.budget -= added.ops; r.budget < 0 {
-			return ir.Blame(call, fault.Errorf(fault.ErrLimit, "inlining would add more than %d ops", MaxInlinedOps))
+			return ir.Blame(call, fault.Errorf(fault.ErrLimit, "inlining would add more than %d ops", MaxInlinedOps()))
 		}
 	}
 	return nil
@@ -77,8 +80,7 @@ func (r *inlining) measure(fn *ir.FuncOp, callers int) (all extent, err error) {
 	return all, nil
 }
 
-// CheckDepth refuses a function whose own regions nest deeper than [MaxInlinedDepth]. Compiling
-// takes time in proportion to the cube of that.
+// CheckDepth refuses a function whose own regions nest deeper than [MaxInlinedDepth].
 func CheckDepth(fn *ir.FuncOp) error {
 	for op := range ir.Walk(fn) {
 		if op != fn && depthOf(op) > MaxInlinedDepth {

@@ -5,12 +5,15 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+
+	"github.com/tfir/tfir/internal/hostmemory"
 )
 
 // cursor reads the format's primitives from a part of the file.
 type cursor struct {
-	data []byte // from the start of the file, which alignment counts from, to the end of the part
-	pos  int
+	data  []byte // from the start of the file, which alignment counts from, to the end of the part
+	pos   int
+	meter *hostmemory.Meter // of the whole file
 }
 
 // Failf ends the reading with [ErrDamaged].
@@ -32,7 +35,7 @@ func (c *cursor) take(n uint64) []byte {
 func (c *cursor) part(n uint64) cursor {
 	start := c.pos
 	c.take(n)
-	return cursor{c.data[:c.pos], start}
+	return cursor{c.data[:c.pos], start, c.meter}
 }
 
 // Byte reads one byte.
@@ -71,6 +74,7 @@ func (c *cursor) bounded(n uint64) int {
 	if n > uint64(c.left()) {
 		c.Failf("%d items cannot fit in %d bytes", n, c.left())
 	}
+	check(c.meter.Spend(int64(n) * 2 * hostmemory.BytesPerPart))
 	return int(n)
 }
 

@@ -1,6 +1,9 @@
 package bytecode
 
-import "github.com/tfir/tfir/ir"
+import (
+	"github.com/tfir/tfir/internal/hostmemory"
+	"github.com/tfir/tfir/ir"
+)
 
 // The sections of a file.
 const (
@@ -44,7 +47,7 @@ type opName struct {
 
 func readFile(data []byte, dialects map[string]Dialect) *ir.ModuleOp {
 	const slack = 1 << 22
-	f, c := &file{maxWeight: slack + 4*len(data), budget: 4*slack + 16*len(data)}, &cursor{data: data}
+	f, c := &file{maxWeight: slack + 4*len(data), budget: 4*slack + 16*len(data)}, &cursor{data: data, meter: new(hostmemory.NewMeter())}
 	if f.version, _ = c.header(); f.version > newestVersion {
 		unknown("version %d of MLIR bytecode, which is newer than %d,", f.version, newestVersion)
 	}

@@ -3,6 +3,7 @@ package bytecode
 import (
 	"strings"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -114,6 +115,7 @@ func (r *opReader) skipUseListOrders(values int) {
 }
 
 func (r *opReader) op(block *ir.Block, s *scope) {
+	check(r.meter.Spend(hostmemory.BytesPerOp))
 	r.extent = extent{} // the limit is for each op
 	name, parts := at(&r.cursor, "op name", r.file.opNames, r.Uint()), r.Byte()
 	state := &ir.State{Name: name.full, Loc: r.location()}

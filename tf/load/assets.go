@@ -6,8 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
@@ -17,10 +15,11 @@ import (
 func readAssets(fsys fs.FS, name string, meta *pb.MetaGraph) (map[string]string, error) {
 	assets := meta.GetAssetFileDef()
 	for _, packed := range meta.GetCollectionDef()["saved_model_assets"].GetAnyList().GetValue() {
-		assets = append(assets, &pb.Asset{})
-		if err := proto.Unmarshal(packed.GetValue(), assets[len(assets)-1]); err != nil {
+		var asset pb.Asset
+		if err := modelfile.Unmarshal(packed.GetValue(), &asset); err != nil {
 			return nil, fmt.Errorf("%s: its list of assets is damaged: %w", name, err)
 		}
+		assets = append(assets, &pb.Asset{Filename: asset.GetFilename(), TensorInfo: &pb.TensorInfo{Name: asset.GetTensorInfo().GetName()}})
 	}
 	contents, files := map[string]string{}, map[string]string{}
 	for _, asset := range assets {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -130,6 +131,9 @@ const freeResults, maxResults = 16, 1 << 20
 
 // addNode appends the op for a node, and records the values of its used outputs.
 func (b *body) addNode(node *pb.Node) error {
+	if err := b.im.meter.Spend(hostmemory.BytesPerOp + hostmemory.BytesPerPart*int64(len(b.inputs[node]))); err != nil {
+		return err
+	}
 	attrs, err := b.im.attributes(node.GetAttr(), &b.callees)
 	if err != nil {
 		return fmt.Errorf("node %q: %w", node.GetName(), err)

@@ -18,15 +18,16 @@ import (
 // dataflow returns a graph of floats with the input x, from lines such as "y Neg x". The
 // constants one and ten are there, and p, which tells whether x is above one.
 func dataflow(lines string) string {
-	text := placeholder("x", "") + constant("one", "dtype: DT_FLOAT float_val: 1") + constant("ten", "dtype: DT_FLOAT float_val: 10") +
-		node("p", "Greater", "x", "one")
+	var text strings.Builder
+	text.WriteString(placeholder("x", "") + constant("one", "dtype: DT_FLOAT float_val: 1") + constant("ten", "dtype: DT_FLOAT float_val: 10") +
+		node("p", "Greater", "x", "one"))
 	for line := range strings.Lines(strings.ReplaceAll(lines, ";", "\n")) {
 		if words := strings.Fields(line); len(words) > 0 {
 			op, frame, _ := strings.Cut(words[1], "@")
-			text += strings.Replace(node(words[0], op, words[2:]...), "attr", fmt.Sprintf(`attr { key: "frame_name" value { s: %q } } attr`, frame), 1)
+			text.WriteString(strings.Replace(node(words[0], op, words[2:]...), "attr", fmt.Sprintf(`attr { key: "frame_name" value { s: %q } } attr`, frame), 1))
 		}
 	}
-	return text
+	return text.String()
 }
 
 func runGraph(t *testing.T, text string, x float32) (float32, error) {

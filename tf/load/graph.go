@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
 
@@ -37,6 +38,13 @@ func (e edge) String() string {
 }
 
 func newGraph(nodes []*pb.Node) (*graph, error) {
+	const bytesPerEdge = 256 // in the lists and sets of the import
+	meter := hostmemory.NewMeter()
+	for _, node := range nodes {
+		if err := meter.Spend(bytesPerEdge * int64(len(node.GetInput()))); err != nil {
+			return nil, err
+		}
+	}
 	g := &graph{nodes: nodes, byName: make(map[string]*pb.Node, len(nodes))}
 	for _, node := range nodes {
 		if g.byName[node.GetName()] != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
@@ -26,7 +27,8 @@ type importer struct {
 	restored  []*passes.Variable // those that stay variables, and have a saved value
 	functions map[string]*function
 	constants constants
-	results   int // of all nodes, beyond [freeResults] for each
+	meter     hostmemory.Meter // of the ops
+	results   int              // of all nodes, beyond [freeResults] for each
 }
 
 // entry is a signature and the part of the graph that it stands for.
@@ -55,6 +57,7 @@ func newImporter(def *pb.Graph) (*importer, error) {
 	versions := ir.DictAttr{{Name: "producer", Value: ir.IntAttr{Value: int64(producer), Type: ir.Scalar(tensor.I32)}}}
 	module.SetExtraAttrs(ir.DictAttr{{Name: "tf.versions", Value: versions}})
 	return &importer{
+		meter: hostmemory.NewMeter(),
 		graph: g, producer: producer, module: module,
 		library: newLibrary(def), rereads: rereads, functions: map[string]*function{},
 	}, nil

@@ -2,6 +2,8 @@ package load
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -9,6 +11,7 @@ import (
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -103,19 +106,31 @@ func readMessage(fsys fs.FS, name, noun string, into proto.Message) error {
 	if err != nil {
 		return err
 	}
-	// Every binary graph has this byte, which introduces a node's op. Text escapes it.
-	const secondField = 0x12
-	if bytes.IndexByte(data, secondField) >= 0 {
-		err = decodeLazily(data, into.ProtoReflect())
-	} else if data, err = modelfile.Text(data); err == nil {
-		// People write and edit GraphDefs, so there a field that TensorFlow lacks is a mistake.
-		_, isGraph := into.(*pb.Graph)
-		err = prototext.UnmarshalOptions{DiscardUnknown: !isGraph}.Unmarshal(data, into)
-	}
-	if err != nil {
+	switch err := decodeMessage(data, into); {
+	case errors.Is(err, fault.ErrLimit):
+		return fmt.Errorf("%s: %w", name, err)
+	case err != nil:
 		return fmt.Errorf("%s is truncated, damaged or not a %s: %w", name, noun, err)
 	}
 	return nil
+}
+
+func decodeMessage(data []byte, into proto.Message) error {
+	// Every binary graph has this byte, which introduces a node's op. Text escapes it.
+	const secondField = 0x12
+	if bytes.IndexByte(data, secondField) >= 0 {
+		if err := modelfile.CheckMessage(data, into); err != nil {
+			return err
+		}
+		return decodeLazily(data, into.ProtoReflect())
+	}
+	text, err := modelfile.Text(data)
+	if err = cmp.Or(err, modelfile.CheckMessageText(text)); err != nil {
+		return err
+	}
+	// People write and edit GraphDefs, so there a field that TensorFlow lacks is a mistake.
+	_, isGraph := into.(*pb.Graph)
+	return prototext.UnmarshalOptions{DiscardUnknown: !isGraph}.Unmarshal(text, into)
 }
 
 func importGraphDef(fsys fs.FS, name string, options Options) (*Model, error) {

@@ -129,7 +129,8 @@ func upgradeReferences(def *pb.Graph) (nodes []*pb.Node, rereads map[*pb.Node][]
 
 // reconnect gives node handles for its first few operands, and values for the others.
 func (u *upgrader) reconnect(node *pb.Node, handles int) {
-	inputs := slices.Clone(node.GetInput())
+	inputs, byHandle := slices.Clone(node.GetInput()), map[string]*pb.Node{}
+	var reads []refRead
 	for i, input := range inputs {
 		name, index, _ := strings.Cut(input, ":")
 		ref, ok := u.refs[name]
@@ -144,19 +145,44 @@ func (u *upgrader) reconnect(node *pb.Node, handles int) {
 		case i < handles:
 			node.Input[i] = handle
 		case ref.role == declaresTable, ref.isRead() && len(inputs) == 1:
+		case byHandle[handle] != nil:
+			node.Input[i] = byHandle[handle].GetName()
 		default:
-			// A reference is read when its user runs, which is after all the user's other inputs.
 			read := u.add(fmt.Sprintf("%s/(read %d)", node.GetName(), i), "ReadVariableOp", map[string]*pb.Attr{"dtype": ref.dtype}, handle)
-			for _, other := range inputs {
-				if other, _, _ = strings.Cut(strings.TrimPrefix(other, "^"), ":"); other != name && !strings.HasSuffix(node.GetOp(), "Merge") {
-					read.Input = append(read.Input, "^"+other)
-				}
-			}
-			node.Input[i] = read.GetName()
+			node.Input[i], byHandle[handle], reads = read.GetName(), read, append(reads, refRead{read, name})
 			if ref.isRead() {
 				u.rereads[ref.node] = append(u.rereads[ref.node], read)
 			}
 		}
+	}
+	if !strings.HasSuffix(node.GetOp(), "Merge") {
+		u.readLast(node, inputs, reads)
+	}
+}
+
+// refRead is a new node that reads the reference which the named node gives.
+type refRead struct {
+	node *pb.Node
+	of   string
+}
+
+// readLast makes reads wait for the other inputs of their user, since TensorFlow reads a
+// reference when its user runs.
+func (u *upgrader) readLast(user *pb.Node, inputs []string, reads []refRead) {
+	controlsBut := func(name string) (controls []string) {
+		for _, input := range inputs {
+			if other, _, _ := strings.Cut(strings.TrimPrefix(input, "^"), ":"); other != name {
+				controls = append(controls, "^"+other)
+			}
+		}
+		return controls
+	}
+	const few = 8 // for which an edge from each input to each read is not too many
+	if len(reads) > few {
+		inputs = []string{u.add(user.GetName()+"/(inputs)", "NoOp", nil, controlsBut("")...).GetName()}
+	}
+	for _, read := range reads {
+		read.node.Input = append(read.node.Input, controlsBut(read.of)...)
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"io/fs"
 
 	"golang.org/x/exp/slices"
-	"google.golang.org/protobuf/proto"
 
+	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf"
@@ -133,7 +133,7 @@ func (s *savedVariables) readObjects() error {
 	var objects pb.CheckpointObjects
 	text, err := tensor.As[string](encoded)
 	if err == nil && len(text) == 1 {
-		err = proto.Unmarshal([]byte(text[0]), &objects)
+		err = modelfile.Unmarshal([]byte(text[0]), &objects)
 	}
 	if err != nil {
 		return fmt.Errorf("%s.index: %s: %w", s.prefix, objectGraphKey, err)

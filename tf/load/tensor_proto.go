@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/prototext"
 
+	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
@@ -31,6 +32,9 @@ func decodeTensorProto(digits string) (*ir.DenseAttr, error) {
 	text, ok := bytes.CutPrefix(decoded, []byte("tftensor$"))
 	if !ok {
 		return nil, errors.New("it does not hold a tensor")
+	}
+	if err := modelfile.CheckMessageText(text); err != nil {
+		return nil, err
 	}
 	var message pb.Tensor
 	if err := prototext.Unmarshal(text, &message); err != nil {

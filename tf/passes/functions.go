@@ -85,8 +85,8 @@ func (l *library) clone(fn *ir.FuncOp, suffix string) (*ir.FuncOp, error) {
 		l.note(op)
 		l.copiedOps++
 	}
-	if l.copiedOps > rewrite.MaxInlinedOps {
-		return nil, fault.Errorf(fault.ErrLimit, "giving each use of a function its own copy would add more than %d ops", rewrite.MaxInlinedOps)
+	if l.copiedOps > rewrite.MaxInlinedOps() {
+		return nil, fault.Errorf(fault.ErrLimit, "giving each use of a function its own copy would add more than %d ops", rewrite.MaxInlinedOps())
 	}
 	twin.Name, twin.Visibility = outline.FreeSymbol(l.module.Top(), name, l.clashes.At(name)), "private"
 	l.module.Top().Append(twin)

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -28,7 +29,9 @@ type TextFormat struct {
 
 // ImportText is [Table.Import] of the [TextFormat.Entries] of a vocabulary file.
 func (t *Table) ImportText(env Env, text string, format TextFormat) error {
-	if err := env.Announce(int64(len(text))); err != nil {
+	const perLine = 64 // bytes of its text, key and value
+	size := int64(len(text)) + perLine*int64(strings.Count(text, "\n"))
+	if err := cmp.Or(env.Announce(size), env.Reserve(size)); err != nil {
 		return err
 	}
 	keys, values, err := format.Entries(text, t.Key, t.Value)

@@ -52,8 +52,8 @@ func needsItsPeers(op ir.Op) bool {
 func forkReplicas(f *fork, island *tfexecutor.IslandOp, replicate *tfdevice.ReplicateOp, group int) error {
 	copied := 0
 	for range ir.Walk(replicate) {
-		if copied += replicate.N; copied > rewrite.MaxInlinedOps {
-			return ir.Errorf(replicate, "the %d replicas would have more than %d ops", replicate.N, rewrite.MaxInlinedOps)
+		if copied += replicate.N; copied > rewrite.MaxInlinedOps() {
+			return ir.Errorf(replicate, "the %d replicas would have more than %d ops", replicate.N, rewrite.MaxInlinedOps())
 		}
 	}
 	bodies := make([]*ir.Region, replicate.N)

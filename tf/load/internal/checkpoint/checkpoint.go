@@ -113,7 +113,7 @@ func (r *Reader) lookup(key string, into proto.Message) error {
 	if !ok {
 		return fmt.Errorf("%s has no entry %q", r.indexName, key)
 	}
-	if err := proto.Unmarshal(value, into); err != nil {
+	if err := modelfile.Unmarshal(value, into); err != nil {
 		return fmt.Errorf("%s: entry %q: %w", r.indexName, key, err)
 	}
 	return nil

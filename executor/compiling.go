@@ -1,0 +1,43 @@
+package executor
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
+	"github.com/tfir/tfir/ir"
+)
+
+// About the most that an op takes while it is being planned, and what its plan keeps of that.
+const bytesToPlanOp, bytesPerPlannedOp = 6 << 10, 3 << 10
+
+// planningRoom is the memory that all of the process's compilations share.
+var planningRoom = sync.OnceValue(func() *semaphore.Weighted { return semaphore.NewWeighted(hostmemory.Budget()) })
+
+// countOps counts an op with many operands or results as the kernels that it may become.
+func countOps(fn *ir.FuncOp) (n int64) {
+	for op := range ir.Walk(fn) {
+		n += int64(max(1, op.NumOperands()-2, op.NumResults()))
+	}
+	return n
+}
+
+// planInRoom is [settings.planPrepared], once there is memory for that.
+func (s settings) planInRoom(ctx context.Context, fn *ir.FuncOp) (*plan, error) {
+	ops, most := countOps(fn), hostmemory.Budget()/bytesToPlanOp
+	if ops > most {
+		return nil, fault.Errorf(fault.ErrLimit, "the function comes to %d ops, and there is memory to compile %d", ops, most)
+	}
+	if err := planningRoom().Acquire(ctx, ops*bytesToPlanOp); err != nil {
+		return nil, err
+	}
+	defer planningRoom().Release(ops * bytesToPlanOp)
+	plan, err := s.planPrepared(ctx, fn)
+	if err == nil {
+		plan.footprint = ops * bytesPerPlannedOp
+	}
+	return plan, err
+}
