@@ -6,7 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -26,7 +25,6 @@ type cache struct {
 	entries map[string]*entry
 	tallies map[string]*atomic.Int64
 	clock   uint64
-	largest int64 // footprint of a plan so far
 }
 
 // entry is a plan that is being compiled until ready is closed. Then a nil plan
@@ -50,7 +48,7 @@ func (p *Program) planFor(ctx context.Context, args []*tensor.Tensor) (*plan, er
 	var room [64]byte
 	key := p.keys.append(room[:0], args)
 	for {
-		e, isNew := c.lookup(key)
+		e, isNew := c.lookup(key, p.budget.crowded())
 		if isNew {
 			if err := c.fill(string(key), e, func() (*plan, error) { return p.specializeAside(ctx, args) }); err != nil {
 				return nil, err
@@ -97,8 +95,9 @@ func (c *cache) tallyFor(key []byte) *atomic.Int64 {
 	return tally
 }
 
-// lookup returns the entry for key. If it is new, the caller must fill it.
-func (c *cache) lookup(key []byte) (*entry, bool) {
+// lookup returns the entry for key. If it is new, the caller must fill it, and a cache
+// that is crowded shrinks by one.
+func (c *cache) lookup(key []byte, crowded bool) (*entry, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e, found := c.entries[string(key)]
@@ -106,7 +105,11 @@ func (c *cache) lookup(key []byte) (*entry, bool) {
 		if c.entries == nil {
 			c.entries = map[string]*entry{}
 		}
-		for len(c.entries) > 0 && (len(c.entries) >= cmp.Or(c.capacity, maxPlans) || int64(len(c.entries)+1)*c.largest > hostmemory.Budget()/2) {
+		capacity := cmp.Or(c.capacity, maxPlans)
+		if crowded {
+			capacity = max(1, len(c.entries)-1)
+		}
+		for len(c.entries) >= capacity {
 			delete(c.entries, c.stalest())
 		}
 		e = &entry{ready: make(chan struct{})}
@@ -132,9 +135,7 @@ func (c *cache) fill(key string, e *entry, build func() (*plan, error)) (err err
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if e.plan != nil {
-			c.largest = max(c.largest, e.plan.footprint)
-		} else if c.entries[key] == e {
+		if e.plan == nil && c.entries[key] == e {
 			delete(c.entries, key)
 		}
 		close(e.ready)

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"runtime"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -37,7 +38,16 @@ func (s settings) planInRoom(ctx context.Context, fn *ir.FuncOp) (*plan, error) 
 	defer planningRoom().Release(ops * bytesToPlanOp)
 	plan, err := s.planPrepared(ctx, fn)
 	if err == nil {
-		plan.footprint = ops * bytesPerPlannedOp
+		s.budget.holdPlan(plan, ops*bytesPerPlannedOp)
 	}
 	return plan, err
 }
+
+// holdPlan counts the bytes of a plan's ops and steps for as long as it lives.
+func (b *budget) holdPlan(p *plan, size int64) {
+	b.planned.Add(size)
+	runtime.AddCleanup(p, func(size int64) { b.planned.Add(-size) }, size)
+}
+
+// crowded reports whether a program, with those of its regions and segments, should keep no more plans.
+func (b *budget) crowded() bool { return b.planned.Load() > b.limit/2 }

@@ -15,6 +15,8 @@ type budget struct {
 	limit int64
 	used  atomic.Int64
 	state func() int64 // [Options.StateSize]
+
+	planned atomic.Int64 // about the bytes of the plans themselves, which are bounded apart
 }
 
 // Left returns the bytes that nothing holds.

@@ -22,7 +22,6 @@ type plan struct {
 	slots      []slot
 	results    []operand
 	arenaSize  int
-	footprint  int64 // about the bytes of its ops and steps
 	budget     *budget
 	evaluates  bool     // some step does, or one of an inner plan
 	hasLong    bool     // some step is long, or one of an inner plan

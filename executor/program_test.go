@@ -97,6 +97,29 @@ func TestEachShapeIsCompiledOnceAndGivesTheSameBits(t *testing.T) {
 	assert.EqualValues(t, len(batches), compilations.Load())
 }
 
+func TestPlansFillNoMoreThanHalfOfTheLimit(t *testing.T) {
+	b := builder.NewFunc("chain")
+	y := b.Arg(ir.Tensor(tensor.F32, ir.Dynamic))
+	for range 100 {
+		y = mhlo.Sine(b, y)
+	}
+	fn, err := b.Finish(y)
+	require.NoError(t, err)
+	const shapes = 10
+	for limit, want := range map[int64]int{1 << 20: 2 * shapes, 1 << 24: shapes} {
+		compilations := 0
+		program := mustCompile(t, fn, executor.Options{MaxMemory: limit, Lower: rewrite.NewPass("count", func(context.Context, *ir.ModuleOp) error {
+			compilations++
+			return nil
+		})})
+		for i := range 2 * shapes {
+			_, err := program.Run(t.Context(), noise(i%shapes))
+			require.NoError(t, err)
+		}
+		assert.Equal(t, want, compilations)
+	}
+}
+
 func TestPlansAreEvictedAndFailuresAreNotKept(t *testing.T) {
 	compilations, fail := 0, errors.New("not yet")
 	program := mustCompile(t, classifier(t), executor.Options{Lower: rewrite.NewPass("count", func(context.Context, *ir.ModuleOp) error {

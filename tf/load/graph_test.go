@@ -92,6 +92,21 @@ func TestAVariableThatIsOnlyAssignedToIsUsed(t *testing.T) {
 	assert.Equal(t, "assign", outputs[0].Name)
 }
 
+func TestAReferenceIsReadWhenItsUserRuns(t *testing.T) {
+	for _, variables := range []int{1, 3, 12} {
+		text, terms := placeholder("x", ""), []string(nil)
+		for i := range variables {
+			v := fmt.Sprint("v", i)
+			text += `node { name: "` + v + `" op: "VariableV2" attr { key: "dtype" value { type: DT_FLOAT } } }` +
+				node(v+"/set", "Assign", v, "x") + node(v+"/add", "AssignAdd", v+"/set", "x")
+			terms = append(terms, v, v+"/set", v+"/set", v+"/add") // all are the same buffer
+		}
+		got, err := runGraph(t, text+node("y", "AddN", terms...), 5)
+		require.NoError(t, err)
+		assert.Equal(t, float32(len(terms)*2*5), got)
+	}
+}
+
 func TestWhatFreezingLeavesBehindIsNotFetched(t *testing.T) {
 	text := placeholder("x", "") + placeholder("unused_control_flow_input", "") + node("while/debris", "Neg", "x") +
 		node("Identity", "Identity", "x") + node("Identity_1", "Identity", "x")
