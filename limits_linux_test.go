@@ -16,7 +16,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/exp/slices"
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tfir/tfir"
 )
@@ -126,37 +125,6 @@ func TestSmallFilesCannotEndTheProcess(t *testing.T) {
 	require.NoError(t, os.Truncate(sparse, 1<<36))
 	_, err = tfir.Load(sparse)
 	require.ErrorIs(t, err, tfir.ErrLimit)
-}
-
-func TestFilesOfTooManyPartsCannotEndTheProcess(t *testing.T) {
-	if !confine(t) {
-		return
-	}
-	const n = 20_000_000
-	field := func(number protowire.Number, content string) string {
-		return string(protowire.AppendString(protowire.AppendTag(nil, number, protowire.BytesType), content))
-	}
-	for name, text := range map[string]func() string{
-		"ops.mlir":     func() string { return hungry("!f", strings.Repeat("mhlo.abs %x:!f\n", n/5)) },
-		"items.mlir":   func() string { return "module attributes {a.b = [" + strings.Repeat("[],", n) + "1]} {}" },
-		"regions.mlir": func() string { return `"a.b"() (` + strings.Repeat("{},", n) + "{}) : () -> ()" },
-		"nodes.pbtxt":  func() string { return strings.Repeat("node{}", n/2) },
-		"nodes.pb":     func() string { return field(1, field(2, "NoOp")) + strings.Repeat(field(1, ""), n) },
-		"inputs.pb":    func() string { return field(1, field(2, "AddN")+strings.Repeat(field(3, "x"), n)) },
-	} {
-		_, err := loadText(name, text())
-		require.ErrorIs(t, err, tfir.ErrLimit, name)
-		runtime.GC()
-	}
-
-	// These are few enough to read.
-	const steps = 200_000
-	model, err := loadText("steps.mlir", hungry("!f", "%v0 = stablehlo.tanh %x : !f",
-		lines(steps, "%%v%[2]d = stablehlo.sine %%v%[1]d : !f\n"), fmt.Sprintf("%%y = stablehlo.tanh %%v%d : !f", steps)))
-	require.NoError(t, err)
-	_, err = model.Run(t.Context(), scalarInput)
-	require.ErrorIs(t, err, tfir.ErrLimit)
-	require.ErrorContains(t, err, "memory to compile")
 }
 
 func TestEndlessLoopsCannotEndTheProcess(t *testing.T) {

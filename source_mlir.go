@@ -62,7 +62,7 @@ func (s *Source) readMLIR(fsys fs.FS, name string) error {
 func (s *Source) readText(name string, data []byte) error {
 	text, err := modelfile.Text(data)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	if s.module, err = ir.Parse(name, text); err != nil {
 		return err

@@ -51,16 +51,8 @@ func (b *budget) admits(need int64) error {
 
 // sizeOfWeights returns the bytes that the constants in root store.
 func sizeOfWeights(root ir.Op) (size int64) {
-	met := map[*ir.DenseAttr]bool{}
-	for op := range ir.Walk(root) {
-		if op.NumResults() != 1 {
-			continue
-		}
-		if value, ok := ir.DenseValue(op.ResultAt(0)); ok && !met[value] {
-			if _, splat := value.Splat(); !splat {
-				size, met[value] = size+value.Tensor().Size(), true
-			}
-		}
+	for weight := range ir.Weights(root) {
+		size += weight.Size()
 	}
 	return size
 }

@@ -3,6 +3,7 @@ package ir
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"sync"
 
 	"golang.org/x/exp/slices"
@@ -165,4 +166,21 @@ func ConstantOf(v *Value) (*tensor.Tensor, bool) {
 		return value.Tensor(), true
 	}
 	return nil, false
+}
+
+// Weights yields the tensors that the constants in root store, each once. A splat stores none.
+func Weights(root Op) iter.Seq[*tensor.Tensor] {
+	return func(yield func(*tensor.Tensor) bool) {
+		met := map[*DenseAttr]bool{}
+		for op := range Walk(root) {
+			if op.NumResults() != 1 {
+				continue
+			}
+			if value, ok := DenseValue(op.ResultAt(0)); ok && value.splat == nil && !met[value] {
+				if met[value] = true; !yield(value.Tensor()) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,6 +1,10 @@
 package ir
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tfir/tfir/internal/hostmemory"
+)
 
 // Aliases of aliases can double their text with each line, so all their uses
 // together may stand for only so many bytes, and so many more for each of the source.
@@ -18,6 +22,7 @@ type alias struct {
 }
 
 func (p *Parser) aliasDefinition() {
+	p.spend(hostmemory.BytesPerName)
 	start, a := p.pos, &p.aliases
 	name := p.sigilName(p.next(), "the name of an alias")
 	_, isAlias := a.byName[name]

@@ -70,10 +70,10 @@ func (p *Parser) denseElements(t *Type) *tensor.Tensor {
 		return nil
 	case dtype.IsPlain() && p.next() == '"':
 		start := p.pos
-		return p.rawElements(start, t, p.hexBytes(start, p.quoted()))
+		return p.rawElements(start, t, p.hexBytes(start, p.unescaped()))
 	}
 	defer func(usual int64) { p.tokenCost = usual }(p.tokenCost)
-	p.tokenCost = 2 * int64(dtype.Size()) // as the elements grow
+	p.tokenCost = 4 * int64(dtype.Size()) // as the elements grow
 	reader := elementReader{Parser: p, dtype: dtype, width: width}
 	switch {
 	case p.next() == '[':
@@ -201,7 +201,8 @@ func (p *Parser) resourceElements(t *Type) *tensor.Tensor {
 	if !ok {
 		return nil
 	}
-	const alignmentSize = 4 // a blob begins with the alignment that it wants
+	const alignmentSize = 4   // a blob begins with the alignment that it wants
+	p.spend(int64(len(blob))) // for each use
 	data := p.hexBytes(start, blob)
 	if len(data) < alignmentSize || !t.dtype.IsPlain() {
 		p.failAt(start, "resource %s does not hold a %v", name, t)
@@ -224,8 +225,10 @@ func (p *Parser) metadata() {
 	entries(metadataStart, metadataEnd, func(section string) {
 		entries("{", "}", func(owner string) {
 			entries("{", "}", func(name string) {
-				if value := p.name(); section == "dialect_resources" && owner == "builtin" {
-					p.resources[name] = value
+				if p.next() != '"' {
+					p.word()
+				} else if blob := p.unescaped(); section == "dialect_resources" && owner == "builtin" {
+					p.resources[name] = blob
 				}
 			})
 		})

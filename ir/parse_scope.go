@@ -1,6 +1,10 @@
 package ir
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/tfir/tfir/internal/hostmemory"
+)
 
 // scope is the names that the region being read can use.
 type scope struct {
@@ -116,6 +120,7 @@ func (p *Parser) Operand() *Value {
 	if s.forward == nil {
 		s.forward = map[string][]forwardUse{}
 	}
+	p.spend(hostmemory.BytesPerName)
 	v := Placeholder(invalidType)
 	s.forward[name] = append(s.forward[name], forwardUse{v, index, pos})
 	return v
@@ -167,6 +172,7 @@ func (p *Parser) Successor() *Block {
 		s.blocks = map[string]*blockLabel{}
 	}
 	if s.blocks[name] == nil {
+		p.spend(hostmemory.BytesPerName)
 		s.blocks[name] = &blockLabel{NewBlock(), pos}
 	}
 	return s.blocks[name].block

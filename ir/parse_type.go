@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -46,6 +47,10 @@ func (p *Parser) Type() *Type {
 	p.nest()
 	t := p.newType()
 	p.unnest()
+	if t.kind != ScalarKind && p.caches.types[t.text] == nil {
+		p.spend(2*hostmemory.BytesPerName + int64(len(t.text)))
+		p.caches.types[t.text] = t
+	}
 	return t
 }
 
@@ -126,7 +131,8 @@ func (p *Parser) tensorType(start int) *Type {
 			}
 		}
 	}
-	if encoding == nil && elem.kind == ScalarKind {
+	if encoding == nil && elem.kind == ScalarKind && p.src[start:end] != t.text { // another spelling
+		p.spend(hostmemory.BytesPerName)
 		p.caches.types[p.src[start:end]] = t
 	}
 	return t

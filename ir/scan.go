@@ -338,6 +338,18 @@ func (p *Parser) stringEnd(start int) int {
 
 // quoted reads a string, which may be a part of the source.
 func (p *Parser) quoted() string {
+	start := p.pos
+	text := p.unescaped()
+	if len(text) > 1<<10 { // the others are counted as parts
+		if err := p.meter.SpendString(len(text)); err != nil {
+			panic(bailout{start, err})
+		}
+	}
+	return text
+}
+
+// unescaped is [Parser.quoted] for data, which may be of any length.
+func (p *Parser) unescaped() string {
 	if p.next() != '"' {
 		p.expected("a string")
 	}

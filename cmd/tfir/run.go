@@ -51,10 +51,11 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-// A tensor of more than printedWhole elements shows only each dimension's ends.
+// A tensor of more than printedWhole elements shows only each dimension's ends, and a string only its first bytes.
 const (
 	printedWhole = 1000
 	printedEnds  = 3
+	printedBytes = 1 << 20
 )
 
 // printElements prints, in nested brackets, the part of t that begins at an element
@@ -89,7 +90,11 @@ func printElements(w *bufio.Writer, t *tensor.Tensor, dim, start int) {
 func elementText(t *tensor.Tensor, i int) string {
 	switch dtype := t.DType(); {
 	case dtype == tensor.String:
-		return strconv.Quote(tensor.Data[string](t)[i])
+		text := tensor.Data[string](t)[i]
+		if len(text) > printedBytes {
+			return strconv.Quote(text[:printedBytes]) + "..."
+		}
+		return strconv.Quote(text)
 	case dtype == tensor.Bool:
 		return strconv.FormatBool(tensor.Data[bool](t)[i])
 	case dtype == tensor.C64:

@@ -2,6 +2,7 @@ package modelfile
 
 import (
 	"bytes"
+	"cmp"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -11,7 +12,7 @@ import (
 )
 
 // About what the parts of a protocol buffer take once they are decoded, from as little as one or two bytes.
-const bytesPerMessage, bytesPerField, bytesPerNumber = 256, 48, 16
+const bytesPerMessage, bytesPerField, bytesPerNumber, bytesPerLetter = 256, 48, 16, 16
 
 // Unmarshal is [proto.Unmarshal] after [CheckMessage].
 func Unmarshal(data []byte, into proto.Message) error {
@@ -50,7 +51,9 @@ func weigh(meter *hostmemory.Meter, data []byte, message protoreflect.MessageDes
 			if err = meter.Spend(bytesPerMessage); err == nil {
 				err = weigh(meter, content, field.Message(), depth-1)
 			}
-		case field.Kind() == protoreflect.StringKind, field.Kind() == protoreflect.BytesKind:
+		case field.Kind() == protoreflect.StringKind:
+			err = cmp.Or(meter.Spend(bytesPerField), meter.SpendString(len(content)))
+		case field.Kind() == protoreflect.BytesKind:
 			err = meter.Spend(bytesPerField)
 		case field.Kind() == protoreflect.FloatKind, field.Kind() == protoreflect.DoubleKind:
 			err = meter.Spend(bytesPerNumber)
@@ -63,8 +66,9 @@ func weigh(meter *hostmemory.Meter, data []byte, message protoreflect.MessageDes
 }
 
 // CheckMessageText is [CheckMessage] for the text format. Counting within strings too does little harm.
+// All of the text may be one string.
 func CheckMessageText(text []byte) error {
 	count := func(a, b byte) int64 { return int64(bytes.Count(text, []byte{a}) + bytes.Count(text, []byte{b})) }
 	meter := hostmemory.NewMeter()
-	return meter.Spend(bytesPerMessage*count('{', '<') + bytesPerField*count(':', ','))
+	return meter.Spend(bytesPerLetter*int64(len(text)) + bytesPerMessage*count('{', '<') + bytesPerField*count(':', ','))
 }

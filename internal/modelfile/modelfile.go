@@ -88,8 +88,8 @@ func readAll(fsys fs.FS, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > hostmemory.Budget() {
-		return nil, fault.Errorf(fault.ErrLimit, "%s is larger than the limit of %d bytes", name, hostmemory.Budget())
+	if most := hostmemory.Budget() / 2; uint64(info.Size()) > uint64(most) { // as its weights are copied out of it
+		return nil, fault.Errorf(fault.ErrLimit, "%s is larger than the limit of %d bytes", name, most)
 	}
 	return fs.ReadFile(fsys, name)
 }
@@ -109,6 +109,9 @@ func Foreign(name string, head []byte) error {
 
 // Text returns the content of a text file as UTF-8 without a byte order mark.
 func Text(data []byte) ([]byte, error) {
+	if most := hostmemory.MaxText(); len(data) > most {
+		return nil, fault.Errorf(fault.ErrLimit, "the text is larger than the limit of %d bytes", most)
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }

@@ -68,7 +68,7 @@ func builtinAttr(d *Decoder, code uint64) ir.Attribute {
 		return location{}
 	case 16:
 		t, blob := d.Type(), at(&d.cursor, "resource", d.file.resources, d.Uint())
-		d.file.spend(&d.cursor, len(blob))
+		d.file.spend(len(blob))
 		return d.dense(t, blob)
 	case 17:
 		return d.arrayAttr()

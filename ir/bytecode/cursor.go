@@ -74,7 +74,7 @@ func (c *cursor) bounded(n uint64) int {
 	if n > uint64(c.left()) {
 		c.Failf("%d items cannot fit in %d bytes", n, c.left())
 	}
-	check(c.meter.Spend(int64(n) * 2 * hostmemory.BytesPerPart))
+	check(c.meter.Spend(int64(n) * hostmemory.BytesPerPart))
 	return int(n)
 }
 

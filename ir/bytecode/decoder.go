@@ -100,7 +100,7 @@ func (d *Decoder) include(part extent) {
 		refuse("an attribute or type expands to many times the file's size, or nests more than %d deep", maxNesting)
 	}
 	if d.keptAsText {
-		d.file.spend(&d.cursor, part.weight)
+		d.file.spend(part.weight)
 	}
 }
 

@@ -47,7 +47,8 @@ type opName struct {
 
 func readFile(data []byte, dialects map[string]Dialect) *ir.ModuleOp {
 	const slack = 1 << 22
-	f, c := &file{maxWeight: slack + 4*len(data), budget: 4*slack + 16*len(data)}, &cursor{data: data, meter: new(hostmemory.NewMeter())}
+	f := &file{maxWeight: slack + 4*len(data), budget: min(4*slack+16*len(data), hostmemory.MaxText())}
+	c := &cursor{data: data, meter: new(hostmemory.NewMeter())}
 	if f.version, _ = c.header(); f.version > newestVersion {
 		unknown("version %d of MLIR bytecode, which is newer than %d,", f.version, newestVersion)
 	}
@@ -85,7 +86,9 @@ func (f *file) readStrings(c *cursor) {
 		sizes[len(sizes)-1-i] = c.Uint()
 	}
 	for _, size := range sizes {
-		f.strings = append(f.strings, string(c.take(size-1)))
+		text := c.take(size - 1)
+		check(c.meter.SpendString(len(text)))
+		f.strings = append(f.strings, string(text))
 		c.Byte() // a NUL
 	}
 }
@@ -116,7 +119,7 @@ func (f *file) readDialects(c *cursor, given map[string]Dialect) {
 	}
 	f.readGroups(c, func(dialect *namedDialect) {
 		name, registered := f.flaggedString(c, properties)
-		f.spend(c, len(dialect.name)+len(name))
+		f.spend(len(dialect.name) + len(name))
 		f.opNames = append(f.opNames, opName{dialect, name, dialect.name + "." + name, registered})
 	})
 }
@@ -166,8 +169,8 @@ func (f *file) readResources(offsets, data *cursor) {
 }
 
 // spend accounts for n bytes that are about to be made from fewer in the file.
-func (f *file) spend(c *cursor, n int) {
+func (f *file) spend(n int) {
 	if f.budget -= n; f.budget < 0 {
-		c.Failf("its contents expand to many times its size")
+		refuse("its contents expand to many times its size, or past the limit of memory")
 	}
 }

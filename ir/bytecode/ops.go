@@ -50,7 +50,7 @@ func (r *opReader) region(region *ir.Region) {
 		return
 	}
 	first, n := s.next, r.count()
-	r.file.spend(&r.cursor, n+len(s.blocks))
+	r.file.spend(n + len(s.blocks))
 	r.values, s.end = append(r.values, make([]*ir.Value, n)...), first+n
 	for i := range s.blocks {
 		s.blocks[i] = ir.NewBlock()
@@ -121,7 +121,7 @@ func (r *opReader) op(block *ir.Block, s *scope) {
 	state := &ir.State{Name: name.full, Loc: r.location()}
 	if parts&hasAttrs != 0 {
 		state.Attrs = AttrOf[ir.DictAttr](&r.Decoder)
-		r.file.spend(&r.cursor, len(state.Attrs))
+		r.file.spend(len(state.Attrs))
 	}
 	if parts&hasProperties != 0 {
 		state.Properties = r.properties(name)

@@ -44,11 +44,12 @@ func ReadExported(data []byte) (module *ir.ModuleOp, kept []int, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	for places := b.field(keptArgsField, 2); len(places) > 0; places = places[2:] {
-		kept = append(kept, int(binary.LittleEndian.Uint16(places)))
+	places := b.field(keptArgsField, 2)
+	if len(places)/2 != len(main.Args()) {
+		return nil, nil, fmt.Errorf("@main takes %d arrays, but %d arguments are kept", len(main.Args()), len(places)/2)
 	}
-	if len(kept) != len(main.Args()) {
-		return nil, nil, fmt.Errorf("@main takes %d arrays, but %d arguments are kept", len(main.Args()), len(kept))
+	for ; len(places) > 0; places = places[2:] {
+		kept = append(kept, int(binary.LittleEndian.Uint16(places)))
 	}
 	return module, kept, nil
 }
@@ -95,11 +96,15 @@ func (b flatBuffer) vector(at, itemSize int64) []byte { return b.bytes(at+4, b.n
 
 func (b flatBuffer) field(field, itemSize int64) []byte { return b.vector(b.locate(field), itemSize) }
 
-// names returns a vector of short strings.
+// names returns a short vector of short strings.
 func (b flatBuffer) names(field int64) (names []string) {
 	const maxLen = 64
 	at := b.locate(field)
-	for i := range int64(len(b.vector(at, 4)) / 4) {
+	count := len(b.vector(at, 4)) / 4
+	if count > maxLen {
+		return nil
+	}
+	for i := range int64(count) {
 		name := b.vector(b.follow(at+4+4*i), 1)
 		names = append(names, string(name[:min(len(name), maxLen)]))
 	}

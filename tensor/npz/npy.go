@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/tensor"
 )
@@ -103,13 +104,20 @@ func parseHeader(text string) (*header, error) {
 }
 
 // readArray reads an .npy file of the given size.
-func readArray(r io.Reader, size int64) (*tensor.Tensor, error) {
+func readArray(r io.Reader, size int64, meter *hostmemory.Meter) (*tensor.Tensor, error) {
 	h, err := readHeader(r)
 	if err != nil {
 		return nil, err
 	}
 	if int64(h.shape.Len()) > size/int64(max(h.itemSize, 1)) {
 		return nil, fmt.Errorf("%d bytes are too few for %v%v", size, h.dtype, h.shape)
+	}
+	need := int64(h.shape.Len()) * int64(h.itemSize+h.dtype.Size()) // as it is read, and decoded
+	if h.dtype != tensor.String && !h.fortran {
+		need /= 2
+	}
+	if err := meter.Spend(need); err != nil {
+		return nil, err
 	}
 	data := make([]byte, h.shape.Len()*h.itemSize)
 	if _, err := io.ReadFull(r, data); err != nil {

@@ -16,24 +16,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
 const memberSuffix = ".npy"
 
-// Read returns the arrays of an archive by name.
+// Read returns the arrays of an archive by name. Together they may take as much memory
+// as a model may by default.
 func Read(r io.ReaderAt, size int64) (map[string]*tensor.Tensor, error) {
 	archive, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // names are only keys here
 		return nil, fmt.Errorf("not an .npz archive, or a truncated one: %w", err)
 	}
-	arrays := make(map[string]*tensor.Tensor, len(archive.File))
+	arrays, meter := make(map[string]*tensor.Tensor, len(archive.File)), hostmemory.NewMeter()
 	for _, member := range archive.File {
 		name := strings.TrimSuffix(member.Name, memberSuffix)
 		if arrays[name] != nil {
 			return nil, fmt.Errorf("there are two arrays named %q", name)
 		}
-		if arrays[name], err = readMember(member, size); err != nil {
+		if arrays[name], err = readMember(member, size, &meter); err != nil {
 			return nil, fmt.Errorf("array %q: %w", name, err)
 		}
 	}
@@ -43,7 +45,7 @@ func Read(r io.ReaderAt, size int64) (map[string]*tensor.Tensor, error) {
 // maxDeflateRatio is the most that the deflate format can compress by.
 const maxDeflateRatio = 1032
 
-func readMember(member *zip.File, archiveSize int64) (*tensor.Tensor, error) {
+func readMember(member *zip.File, archiveSize int64, meter *hostmemory.Meter) (*tensor.Tensor, error) {
 	if member.UncompressedSize64/maxDeflateRatio > uint64(archiveSize) {
 		return nil, fmt.Errorf("it declares %d bytes, which the archive cannot hold", member.UncompressedSize64)
 	}
@@ -51,7 +53,7 @@ func readMember(member *zip.File, archiveSize int64) (*tensor.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := readArray(r, int64(member.UncompressedSize64))
+	t, err := readArray(r, int64(member.UncompressedSize64), meter)
 	if err == nil {
 		_, err = io.Copy(io.Discard, r) // the checksum is verified at the end
 	}
@@ -65,7 +67,9 @@ func ReadFile(name string) (map[string]*tensor.Tensor, error) {
 
 // ReadArrayFile returns the one array of a .npy file, as numpy.save writes it.
 func ReadArrayFile(name string) (*tensor.Tensor, error) {
-	return readFile(name, func(file *os.File, size int64) (*tensor.Tensor, error) { return readArray(file, size) })
+	return readFile(name, func(file *os.File, size int64) (*tensor.Tensor, error) {
+		return readArray(file, size, new(hostmemory.NewMeter()))
+	})
 }
 
 func readFile[T any](name string, read func(*os.File, int64) (T, error)) (content T, err error) {

@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
@@ -21,7 +22,7 @@ func readAssets(fsys fs.FS, name string, meta *pb.MetaGraph) (map[string]string,
 		}
 		assets = append(assets, &pb.Asset{Filename: asset.GetFilename(), TensorInfo: &pb.TensorInfo{Name: asset.GetTensorInfo().GetName()}})
 	}
-	contents, files := map[string]string{}, map[string]string{}
+	contents, files, meter := map[string]string{}, map[string]string{}, hostmemory.NewMeter()
 	for _, asset := range assets {
 		file := "assets/" + asset.GetFilename()
 		node, _, _ := strings.Cut(asset.GetTensorInfo().GetName(), ":")
@@ -35,6 +36,9 @@ func readAssets(fsys fs.FS, name string, meta *pb.MetaGraph) (map[string]string,
 		data, err := modelfile.ReadAsset(fsys, path.Join(path.Dir(name), file))
 		if err != nil {
 			return nil, err
+		}
+		if err := meter.Spend(2 * int64(len(data))); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		contents[file] = string(data)
 	}

@@ -66,6 +66,9 @@ func (im *importer) attributes(attrs map[string]*pb.Attr, callees *[]string) (ir
 func (im *importer) attribute(attr *pb.Attr, callees *[]string) (ir.Attribute, error) {
 	switch value := attr.GetValue().(type) {
 	case *pb.Attr_S:
+		if err := im.meter.SpendString(len(value.S)); err != nil {
+			return nil, err
+		}
 		return ir.StringAttr(value.S), nil
 	case *pb.Attr_I:
 		return ir.IntAttr{Value: value.I, Type: ir.Scalar(tensor.I64)}, nil

@@ -134,7 +134,11 @@ func (b *body) addNode(node *pb.Node) error {
 	if err := b.im.meter.Spend(hostmemory.BytesPerOp + hostmemory.BytesPerPart*int64(len(b.inputs[node]))); err != nil {
 		return err
 	}
-	attrs, err := b.im.attributes(node.GetAttr(), &b.callees)
+	given, holdsModule := node.GetAttr(), node.GetOp() == "XlaCallModule"
+	if holdsModule {
+		given = nil // it becomes a plain call
+	}
+	attrs, err := b.im.attributes(given, &b.callees)
 	if err != nil {
 		return fmt.Errorf("node %q: %w", node.GetName(), err)
 	}
@@ -143,7 +147,6 @@ func (b *body) addNode(node *pb.Node) error {
 		Operands: b.operands(b.inputs[node]), Attrs: attrs,
 	}
 	info, defined := ir.LookupOp(state.Name)
-	holdsModule := node.GetOp() == "XlaCallModule"
 	if !defined && !b.im.library.has(node.GetOp()) && !holdsModule {
 		return b.addUnknown(state, b.used[node])
 	}

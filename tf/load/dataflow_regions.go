@@ -30,7 +30,7 @@ func (d *dataflow) within(block *ir.Block, fill func() error) error {
 
 func (d *dataflow) buildLoop(f *frame) error {
 	if f.cond == nil {
-		return fmt.Errorf("the loop %q has no LoopCond, or a tensor is needed outside it", f.name)
+		return fmt.Errorf("the loop %.200q has no LoopCond, or a tensor is needed outside it", f.name)
 	}
 	var first, next, waits []edge
 	for _, merge := range f.state {

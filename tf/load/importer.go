@@ -27,7 +27,7 @@ type importer struct {
 	restored  []*passes.Variable // those that stay variables, and have a saved value
 	functions map[string]*function
 	constants constants
-	meter     hostmemory.Meter // of the ops
+	meter     hostmemory.Meter // of the ops and their strings
 	results   int              // of all nodes, beyond [freeResults] for each
 }
 

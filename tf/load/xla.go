@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/ir/bytecode"
 	"github.com/tfir/tfir/mhlo/jax"
@@ -23,6 +24,9 @@ func (b *body) newXlaCall(node *pb.Node, state *ir.State) (ir.Op, []tf.Output, e
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := b.im.meter.Spend(footprint(module, node.GetAttr()["module"].GetS())); err != nil {
+		return nil, nil, err
+	}
 	if err := errors.Join(
 		ir.MatchTypes("operand", state.Operands, main.Type.Inputs()), b.im.adopt(module, node.GetName()),
 	); err != nil {
@@ -35,6 +39,20 @@ func (b *body) newXlaCall(node *pb.Node, state *ir.State) (ir.Op, []tf.Output, e
 	}
 	call := &tf.StatefulPartitionedCallOp{Call: tf.Call{Args: state.Operands, F: ir.SymbolRef(main.Name)}}
 	return call, []tf.Output{{Name: "output", Types: types}}, ir.Init(call, state.Loc, types...)
+}
+
+// footprint is about the bytes that a module takes beside its weights. Its reader saw to it
+// that it fits alone, but a graph may have many.
+func footprint(module *ir.ModuleOp, encoded []byte) int64 {
+	ops, rest := 0, len(encoded)
+	for range ir.Walk(module) {
+		ops++
+	}
+	for weight := range ir.Weights(module) {
+		rest -= weight.Len() * weight.DType().Bits() / 8
+	}
+	const bytesPerByte = 32
+	return max(int64(ops)*hostmemory.BytesPerOp, int64(rest)*bytesPerByte)
 }
 
 func readXlaModule(attrs map[string]*pb.Attr) (*ir.ModuleOp, *ir.FuncOp, error) {

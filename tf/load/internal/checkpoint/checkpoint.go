@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/internal/modelfile"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -46,7 +47,8 @@ func Open(fsys fs.FS, prefix string, limit int64) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.entries, err = readTable(index); err != nil {
+	meter := hostmemory.NewMeter()
+	if r.entries, err = readTable(index, &meter); err != nil {
 		return nil, fmt.Errorf("%s: %w", r.indexName, err)
 	}
 	var header pb.BundleHeader
@@ -57,7 +59,7 @@ func Open(fsys fs.FS, prefix string, limit int64) (*Reader, error) {
 		return nil, fault.Errorf(fault.ErrUnsupported, "%s: big-endian checkpoints are not supported", r.indexName)
 	}
 	for i := range header.GetNumShards() {
-		s, err := openShard(fsys, fmt.Sprintf("%s.data-%05d-of-%05d", prefix, i, header.GetNumShards()))
+		s, err := openShard(fsys, fmt.Sprintf("%s.data-%05d-of-%05d", prefix, i, header.GetNumShards()), &meter)
 		if err != nil {
 			r.Close()
 			return nil, err
@@ -67,30 +69,36 @@ func Open(fsys fs.FS, prefix string, limit int64) (*Reader, error) {
 	return r, nil
 }
 
-func openShard(fsys fs.FS, name string) (*shard, error) {
+func openShard(fsys fs.FS, name string, meter *hostmemory.Meter) (*shard, error) {
 	file, err := fsys.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	s := &shard{name: name, file: file}
-	if err := s.prepare(); err != nil {
+	if err := s.prepare(meter); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return s, nil
 }
 
-func (s *shard) prepare() error {
+// prepare reads a shard whole, and counts it, if it cannot be read in pieces.
+func (s *shard) prepare(meter *hostmemory.Meter) error {
 	info, err := s.file.Stat()
 	if err != nil {
 		return err
 	}
 	var seekable bool
+	s.size = info.Size()
 	if s.data, seekable = s.file.(io.ReaderAt); seekable {
-		s.size = info.Size()
 		return nil
 	}
-	whole, err := io.ReadAll(s.file) // a member of a zip file, for one
-	s.data, s.size = bytes.NewReader(whole), int64(len(whole))
+	// It is a member of a zip file, for one.
+	if err := meter.Spend(s.size); err != nil {
+		return fmt.Errorf("%s: %w", s.name, err)
+	}
+	whole := make([]byte, s.size)
+	s.data = bytes.NewReader(whole)
+	_, err = io.ReadFull(s.file, whole)
 	return err
 }
 

@@ -1,10 +1,12 @@
 package checkpoint
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -13,6 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
@@ -112,6 +116,15 @@ func TestSlicesOfColumns(t *testing.T) {
 
 	_, err = r.Tensor("holed")
 	assert.ErrorContains(t, err, "do not cover")
+}
+
+func TestAnIndexCountsAsWhatItUnpacksTo(t *testing.T) {
+	block := blockOf(map[string][]byte{strings.Repeat("k", 120): nil})
+	block = slices.Concat(block[:len(block)-8], bytes.Repeat([]byte{120, 0, 0}, 100_000), block[len(block)-8:]) // the same key again
+	index, meter := indexOf(block), hostmemory.NewMeter()
+	require.NoError(t, meter.Spend(hostmemory.Budget()-100*int64(len(index))))
+	_, err := readTable(index, &meter)
+	require.ErrorIs(t, err, fault.ErrLimit)
 }
 
 func TestEntriesThatLie(t *testing.T) {

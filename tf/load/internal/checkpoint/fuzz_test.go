@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
 
@@ -19,7 +20,7 @@ func FuzzRead(f *testing.F) {
 		require.NoError(f, err)
 		data, err := os.ReadFile(prefix + ".data-00000-of-00001")
 		require.NoError(f, err)
-		entries, err := readTable(index)
+		entries, err := readTable(index, new(hostmemory.NewMeter()))
 		require.NoError(f, err)
 		f.Add(index, data, "")
 		f.Add(blockOf(entries), data, "")

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"math/bits"
 
 	"github.com/golang/snappy"
+
+	"github.com/tfir/tfir/internal/hostmemory"
 )
 
 // The index is a LevelDB table: blocks of entries, a block that says where those
@@ -33,22 +36,28 @@ var (
 // masked returns a CRC in the form in which it is stored.
 func masked(crc uint32) uint32 { return bits.RotateLeft32(crc, -15) + 0xa282ead8 }
 
+// table is a file that is being read.
+type table struct {
+	file  []byte
+	meter *hostmemory.Meter
+}
+
 // readTable returns every entry of a table file.
-func readTable(file []byte) (map[string][]byte, error) {
+func readTable(file []byte, meter *hostmemory.Meter) (map[string][]byte, error) {
 	if len(file) < footerSize || binary.LittleEndian.Uint64(file[len(file)-8:]) != tableMagic {
 		return nil, errors.New("it is truncated, or no checkpoint index: the footer is missing")
 	}
 	footer := cursor{rest: file[len(file)-footerSize:]}
 	footer.span() // of filters, which checkpoints lack
-	entries := map[string][]byte{}
+	entries, t := map[string][]byte{}, table{file, meter}
 	var next uint64
-	err := scanBlock(file, footer.span(), func(_ string, handle []byte) error {
+	err := t.scanBlock(footer.span(), func(_ string, handle []byte) error {
 		where := (&cursor{rest: handle}).span()
 		if where.offset < next {
 			return errors.New("its blocks overlap")
 		}
 		next = where.offset + where.size
-		return scanBlock(file, where, func(key string, value []byte) error {
+		return t.scanBlock(where, func(key string, value []byte) error {
 			entries[key] = value
 			return nil
 		})
@@ -56,8 +65,8 @@ func readTable(file []byte) (map[string][]byte, error) {
 	return entries, err
 }
 
-func scanBlock(file []byte, where span, visit func(key string, value []byte) error) error {
-	block, err := readBlock(file, where)
+func (t *table) scanBlock(where span, visit func(key string, value []byte) error) error {
+	block, err := t.readBlock(where)
 	if err != nil {
 		return err
 	}
@@ -77,6 +86,9 @@ func scanBlock(file []byte, where span, visit func(key string, value []byte) err
 		if budget -= len(key); c.failed || shared > uint64(len(key)) || budget < 0 {
 			return errMalformed
 		}
+		if err := cmp.Or(t.meter.Spend(hostmemory.BytesPerPart), t.meter.SpendString(int(shared)+len(suffix))); err != nil {
+			return err
+		}
 		key = key[:shared] + string(suffix)
 		if err := visit(key, value); err != nil {
 			return err
@@ -85,8 +97,8 @@ func scanBlock(file []byte, where span, visit func(key string, value []byte) err
 	return nil
 }
 
-func readBlock(file []byte, where span) ([]byte, error) {
-	c := cursor{rest: file}
+func (t *table) readBlock(where span) ([]byte, error) {
+	c := cursor{rest: t.file}
 	c.take(where.offset)
 	block, trailer := c.take(where.size), c.take(trailerSize)
 	if c.failed {
@@ -100,8 +112,12 @@ func readBlock(file []byte, where span) ([]byte, error) {
 	case uncompressed:
 		return block, nil
 	case snappyBlock:
-		if n, err := snappy.DecodedLen(block); err != nil || n > maxExpansion*len(block) {
+		n, err := snappy.DecodedLen(block)
+		if err != nil || n > maxExpansion*len(block) {
 			return nil, errMalformed
+		}
+		if err := t.meter.Spend(int64(n)); err != nil {
+			return nil, err
 		}
 		return snappy.Decode(nil, block)
 	}
