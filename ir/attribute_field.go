@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -182,9 +183,6 @@ func (f *attrField) elements(v reflect.Value) *tensor.Tensor {
 	return nil
 }
 
-// maxSplatField bounds the slice that a splat in an attribute field expands to.
-const maxSplatField = 1 << 12
-
 // decode stores attr in v, or reports that it is of another kind. A slice accepts
 // all three vector forms.
 func (f *attrField) decode(v reflect.Value, attr Attribute) bool {
@@ -206,7 +204,7 @@ func (f *attrField) decode(v reflect.Value, attr Attribute) bool {
 	case ArrayAttr:
 		return decodeElements(v, attr.Elements)
 	case *DenseAttr:
-		return attr.Known() && (attr.splat == nil || attr.typ.Len() <= maxSplatField) && decodeElements(v, attr.Tensor())
+		return attr.Known() && (attr.splat == nil || attr.typ.Len() <= hostmemory.MaxSplatList) && decodeElements(v, attr.Tensor())
 	case ListAttr:
 		if kind != reflect.Slice {
 			return false

@@ -53,6 +53,9 @@ func (p *Parser) aliasDefinition() {
 func (p *Parser) useAlias(name string) Attribute {
 	found := p.aliases.byName[name]
 	p.expand(found.size)
+	if name[0] == '#' {
+		p.spend(4 * int64(found.size)) // an op may copy it into a list of its own
+	}
 	return found.value
 }
 

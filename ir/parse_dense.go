@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -26,6 +27,9 @@ func (p *Parser) denseAttr() Attribute {
 	p.seek(end)
 	p.Expect(":")
 	t := p.Type()
+	if n := t.Len(); n > 0 && n <= hostmemory.MaxSplatList && !t.dtype.IsFloat() {
+		p.spend(8 * int64(n)) // an op may spell it out as a list
+	}
 	after := p.pos
 	key := denseKey{p.src[start:end], t}
 	if len(key.literal) > maxCachedLiteral {

@@ -48,9 +48,6 @@ const (
 	partialGroups                  // of one size
 )
 
-// maxReplicas bounds the matrix of groups, which a splat could make huge.
-const maxReplicas = 1 << 24
-
 // checkGroups returns how many members the largest group has, or [ir.Dynamic] if
 // only the run can tell. With global, the ids count devices.
 func (c *Collective) checkGroups(rule groupRule, global bool) (int, error) {
@@ -65,12 +62,15 @@ func (c *Collective) checkGroups(rule groupRule, global bool) (int, error) {
 	}
 	t := matrix.Type()
 	switch {
-	case t.Rank() != 2 || !t.DType().IsInteger() || t.Len() > maxReplicas:
+	case t.Rank() != 2 || !t.DType().IsInteger():
 		return 0, fmt.Errorf("the replica groups have type %v, want a matrix of ids", t)
 	case t.Len() == 0 && global:
 		return 0, errors.New("global device ids need replica groups")
 	case t.Len() == 0:
 		return ir.Dynamic, nil
+	}
+	if id, splat := matrix.Splat(); splat && t.Len() > 1 { // it may be of any size
+		return 0, fmt.Errorf("replica id %d is negative or repeated", id.IntAt(0))
 	}
 	seen, greatest := map[int]bool{}, 0
 	for _, id := range matrix.Tensor().Ints() {

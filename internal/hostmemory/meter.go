@@ -10,6 +10,9 @@ const (
 	BytesPerName = 256 // and what it stands for: a block, an alias, a type
 )
 
+// MaxSplatList is the longest list of numbers, such as axes, that an attribute may give as a splat.
+const MaxSplatList = 1 << 10
+
 // MaxOps returns how many ops fit in the [Budget].
 func MaxOps() int { return int(Budget() / BytesPerOp) }
 

@@ -119,6 +119,7 @@ func (r *opReader) op(block *ir.Block, s *scope) {
 	r.extent = extent{} // the limit is for each op
 	name, parts := at(&r.cursor, "op name", r.file.opNames, r.Uint()), r.Byte()
 	state := &ir.State{Name: name.full, Loc: r.location()}
+	r.weight = 0
 	if parts&hasAttrs != 0 {
 		state.Attrs = AttrOf[ir.DictAttr](&r.Decoder)
 		r.file.spend(len(state.Attrs))
@@ -126,6 +127,7 @@ func (r *opReader) op(block *ir.Block, s *scope) {
 	if parts&hasProperties != 0 {
 		state.Properties = r.properties(name)
 	}
+	attrWeight := r.weight
 	if parts&hasResults != 0 {
 		state.ResultTypes = List(&r.Decoder, r.Type)
 	}
@@ -153,6 +155,9 @@ func (r *opReader) op(block *ir.Block, s *scope) {
 	}
 	op, err := newOp(state)
 	check(err)
+	if _, shares := op.(ir.Constant); !shares { // other ops copy attributes into lists of their own
+		check(r.meter.Spend(8 * int64(attrWeight)))
+	}
 	block.Append(op)
 	r.define(s, op.AllResults())
 	if regions > 0 {
@@ -170,6 +175,7 @@ func (r *opReader) operand() *ir.Value {
 
 func (r *opReader) properties(op opName) (dict ir.DictAttr) {
 	d := &Decoder{cursor: at(&r.cursor, "set of properties", r.file.properties, r.Uint()), file: r.file}
+	defer func() { r.weight += d.weight }()
 	if !op.registered {
 		return AttrOf[ir.DictAttr](d)
 	}

@@ -1,6 +1,7 @@
 package bytecode
 
 import (
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -49,7 +50,11 @@ func (d *Decoder) dense(t *ir.Type, data []byte) ir.Attribute {
 		d.Failf("a constant has type %v", t)
 	}
 	if dtype == tensor.Bool {
+		check(d.meter.Spend(8 * int64(len(data))))
 		data = unpackBools(data, n)
+	}
+	if n <= hostmemory.MaxSplatList {
+		d.include(extent{weight: n}) // as an op may spell it out
 	}
 	elements, err := tensor.FromBytes(dtype, data, len(data)/dtype.Size())
 	d.Check(err)

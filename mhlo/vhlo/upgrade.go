@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/ir/bytecode"
 	"github.com/tfir/tfir/mhlo"
@@ -163,9 +164,6 @@ func collect[T ir.Attribute](into string) upgrade {
 	}
 }
 
-// maxAxes is more than any list of dimensions has. A splat could claim any number.
-const maxAxes = 1 << 10
-
 func assign(field any, attr ir.Attribute) (ok bool) {
 	switch field := field.(type) {
 	case *int:
@@ -180,7 +178,7 @@ func assign(field any, attr ir.Attribute) (ok bool) {
 		*field, ok = attr.(*ir.Type)
 	case *[]int:
 		dense, ok := attr.(*ir.DenseAttr)
-		if ok = ok && dense.Known() && dense.Type().DType().IsInteger() && dense.Type().Len() <= maxAxes; ok && !isEmpty(dense) {
+		if ok = ok && dense.Known() && dense.Type().DType().IsInteger() && dense.Type().Len() <= hostmemory.MaxSplatList; ok && !isEmpty(dense) {
 			*field = dense.Tensor().Ints()
 		}
 		return ok
