@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/tfir/tfir"
+	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tensor/npz"
 )
 
@@ -38,6 +39,10 @@ func TestFilesOfTooManyPartsCannotEndTheProcess(t *testing.T) {
 		"resource.mlir": func() string { // which each type reads anew
 			return lines(200, "#a%[1]d = dense_resource<r> : tensor<10000000xi8, %[1]d>\n") +
 				`{-# dialect_resources: { builtin: { r: "0x01000000` + strings.Repeat("0", n) + `" } } #-}`
+		},
+		"aliases.mlir": func() string { // which each op copies
+			return "#a = array<i64: " + strings.Repeat("0,", n/20) + "0>\n" +
+				hungry("!f", strings.Repeat(`"stablehlo.reverse"(%x) {dimensions = #a} : (!f) -> !f`, 1000)) + strings.Repeat(" ", n)
 		},
 		"long.mlir":   func() string { return strings.Repeat(" ", 15*n) },
 		"name.pb":     func() string { return field(1, field(1, strings.Repeat("ab", n))+field(2, "NoOp")) },
@@ -69,6 +74,65 @@ func TestFilesOfTooManyPartsCannotEndTheProcess(t *testing.T) {
 	_, err = model.Run(t.Context(), scalarInput)
 	require.ErrorIs(t, err, tfir.ErrLimit)
 	require.ErrorContains(t, err, "memory to compile")
+}
+
+func TestHugeShapesAndAxesAreRefused(t *testing.T) {
+	if !confine(t) {
+		return
+	}
+	const many = "tensor<110000000xi64>"
+	for _, op := range []string{
+		`%y = "tf.SparseToDense"(%zero, %many, %x, %x) : (!n, ` + many + `, !f, !f) -> !any`,
+		`%y, %i = "tf.UniqueV2"(%big, %many) : (!big, ` + many + `) -> (!any, !ints)`,
+		`%l = "tf.TensorListFromTensor"(%big, %many) : (!big, ` + many + `) -> !list
+		%y = "tf.TensorListStack"(%l, %many) : (!list, ` + many + `) -> !any`,
+		`%y = "stablehlo.cross-replica-sum"(%x) {replica_groups = dense<-1> : tensor<1000000x1000000xi64>} : (!f) -> !any`,
+	} {
+		model, err := loadText("m.mlir", hungry("!any", constant("zero", "0", "!n"), constant("many", "1", many), op))
+		if err == nil {
+			_, err = model.Run(t.Context(), scalarInput)
+		}
+		require.Error(t, err, op)
+		require.Less(t, len(err.Error()), 500)
+		runtime.GC()
+	}
+}
+
+func TestConstantsThatCompilingMakesAreBounded(t *testing.T) {
+	if !confine(t) {
+		return
+	}
+	const n, ops, huge = 1_000_000, 1000, "tensor<1x50000x50000x1xf32>"
+	// Each step makes %c of the weights %w, and adds it to a total.
+	steps := func(step string) string {
+		return "!w = tensor<" + strconv.Itoa(n) + "xf32>\n" + hungry("!w",
+			`%w = stablehlo.constant dense<"0x`+strings.Repeat("0000803f", n-1)+`00000040"> : !w
+			%v0 = stablehlo.broadcast_in_dim %x, dims = [] : (!f) -> !w`,
+			lines(ops, step+"\n%%v%[2]d = stablehlo.maximum %%v%[1]d, %%c%[1]d : !w\n"), fmt.Sprintf("%%y = stablehlo.abs %%v%d : !w", ops))
+	}
+	model, err := loadText("folds.mlir", steps("%%k%[1]d = stablehlo.constant dense<%[2]d.0> : !w\n%%c%[1]d = stablehlo.add %%w, %%k%[1]d : !w"))
+	require.NoError(t, err)
+	for _, y := range mustRun(t, model, scalarInput) {
+		require.Equal(t, []float32{ops + 1, ops + 2}, tensor.Data[float32](y)[n-2:])
+	}
+	runtime.GC()
+
+	const stored = "tensor<1000000x!quant.uniform<i32:f32, 0.%[2]d>>"
+	for name, text := range map[string]string{
+		"patterns.mlir": steps("%%q%[1]d = stablehlo.uniform_quantize %%w : (!w) -> " + stored +
+			"\n%%r%[1]d = stablehlo.optimization_barrier %%q%[1]d : " + stored + "\n%%c%[1]d = stablehlo.uniform_dequantize %%r%[1]d : (" + stored + ") -> !w"),
+		"divisors.mlir": hungry(huge, "%image = stablehlo.broadcast_in_dim %x, dims = [] : (!f) -> "+huge,
+			`%y = "tf.AvgPool"(%image) {ksize = [1, 3, 3, 1], strides = [1, 1, 1, 1], padding = "SAME"} : (`+huge+") -> "+huge),
+		"quantized.mlir": hungry("tensor<3000000000x!quant.uniform<i8:f32, 0.5>>",
+			`%y = stablehlo.constant() {value = dense<1> : tensor<3000000000xi8>} : () -> tensor<3000000000x!quant.uniform<i8:f32, 0.5>>`),
+	} {
+		model, err := loadText(name, text)
+		if err == nil {
+			_, err = model.Run(t.Context(), scalarInput)
+		}
+		require.ErrorIs(t, err, tfir.ErrLimit, name)
+		runtime.GC()
+	}
 }
 
 func TestAssetsCountTogether(t *testing.T) {

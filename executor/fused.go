@@ -36,7 +36,10 @@ func (p *Program) Fused(ctx context.Context, args ...*ir.Type) (*ir.FuncOp, erro
 		}
 	}
 	fn.UpdateType()
-	if err := append(p.preparation(fn), p.optimization(fn)...).Run(ctx, module); err != nil {
+	s := p.settings
+	s.footprint = &footprint{budget: s.budget}
+	defer s.footprint.release()
+	if err := append(s.preparation(fn), s.optimization(fn)...).Run(ctx, module); err != nil {
 		return nil, err
 	}
 	body := fn.Body.Entry()

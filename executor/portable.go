@@ -27,7 +27,7 @@ var portablePreparations = sync.OnceValue(func() []rewrite.Pattern {
 // lowerToRoutines gives routines to the ops of fn that get no native code. No pass may follow it.
 func (s settings) lowerToRoutines(fn *ir.FuncOp) rewrite.Pass {
 	return rewrite.NewPass("lower-to-routines", func(context.Context, ir.Op) error {
-		return portable.Lower(fn.Body.Entry(), func(op ir.Op) bool { return s.backend != nil && fuse.IsNative(op) })
+		return portable.Lower(fn.Body.Entry(), func(op ir.Op) bool { return s.backend != nil && fuse.IsNative(op) }, s.footprint.tryAdd)
 	})
 }
 

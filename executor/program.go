@@ -70,6 +70,7 @@ type settings struct {
 	sharesAll      bool            // threads are taken to cost nothing, so that small programs test them
 	stretch        float64         // the cycles past which a step is long: [longestStretch], but in tests
 	budget         *budget
+	footprint      *footprint       // of the plan being built
 	backend        *machine.Backend // nil for the portable path
 	lower          rewrite.Pass
 	derived        *derived

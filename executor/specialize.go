@@ -58,7 +58,7 @@ func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan,
 	var plan *plan
 	err := p.vault.open(func() (err error) {
 		if err = p.prepare(ctx, fn); err == nil {
-			plan, err = p.planInRoom(ctx, fn)
+			plan, err = p.planInRoom(ctx, fn, p.fn)
 		}
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -23,8 +24,15 @@ type DenseAttr struct {
 }
 
 // Dense returns t as an attribute. The caller must not change t afterwards.
-func Dense(t *tensor.Tensor) *DenseAttr {
-	return &DenseAttr{typ: TypeOf(t), splat: soleValue(t), full: t}
+func Dense(t *tensor.Tensor) *DenseAttr { return newDense(TypeOf(t), t) }
+
+// newDense lets go of the elements of a large splat, which no limit would count.
+func newDense(typ *Type, full *tensor.Tensor) *DenseAttr {
+	splat := soleValue(full)
+	if splat != nil && full.Len() > hostmemory.MaxSplatList {
+		full = nil
+	}
+	return &DenseAttr{typ: typ, splat: splat, full: full}
 }
 
 // DenseOf returns a constant of the static tensor type typ. data holds either
@@ -45,7 +53,7 @@ func DenseOf(typ *Type, data *tensor.Tensor) (*DenseAttr, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DenseAttr{typ: typ, splat: soleValue(full), full: full}, nil
+	return newDense(typ, full), nil
 }
 
 // uncountable says why a type without a [Type.Len] is not that of a constant.
@@ -91,21 +99,33 @@ func (a *DenseAttr) Known() bool { return a.unread == "" }
 // if they differ or there are none.
 func (a *DenseAttr) Splat() (*tensor.Tensor, bool) { return a.splat, a.splat != nil }
 
+// Stored returns what the constant holds: the one value of a splat, and else every element.
+func (a *DenseAttr) Stored() *tensor.Tensor {
+	if a.splat != nil {
+		return a.splat
+	}
+	return a.full
+}
+
 // Tensor returns every element, spelling a splat out on the first call. The
 // caller must not change them. It returns nil unless they are [DenseAttr.Known].
 func (a *DenseAttr) Tensor() *tensor.Tensor {
 	a.expand.Do(func() {
-		if a.full != nil || !a.Known() {
-			return
-		}
-		a.full = tensor.Zeros(a.splat.DType(), a.typ.Dims()...)
-		if a.splat.DType() == tensor.String {
-			repeat(tensor.Data[string](a.full), tensor.Data[string](a.splat))
-		} else {
-			repeat(a.full.Bytes(), a.splat.Bytes())
+		if a.full == nil && a.Known() {
+			a.full = a.spelledOut()
 		}
 	})
 	return a.full
+}
+
+func (a *DenseAttr) spelledOut() *tensor.Tensor {
+	full := tensor.Zeros(a.splat.DType(), a.typ.Dims()...)
+	if a.splat.DType() == tensor.String {
+		repeat(tensor.Data[string](full), tensor.Data[string](a.splat))
+	} else {
+		repeat(full.Bytes(), a.splat.Bytes())
+	}
+	return full
 }
 
 func repeat[T byte | string](dst, unit []T) {
@@ -162,10 +182,16 @@ func DenseValue(v *Value) (*DenseAttr, bool) {
 // ConstantOf returns the elements of v, or false if v is not a constant, or is a splat
 // that would take more than [DefaultMaxMemory]. The caller must not change them.
 func ConstantOf(v *Value) (*tensor.Tensor, bool) {
-	if value, ok := DenseValue(v); ok && (value.splat == nil || CheckSize(value.typ, DefaultMaxMemory()) == nil) {
+	value, ok := DenseValue(v)
+	switch {
+	case !ok:
+		return nil, false
+	case value.splat == nil || value.typ.Len() <= hostmemory.MaxSplatList:
 		return value.Tensor(), true
+	case CheckSize(value.typ, DefaultMaxMemory()) != nil:
+		return nil, false
 	}
-	return nil, false
+	return value.spelledOut(), true // and not kept, as a program may have many
 }
 
 // Weights yields the tensors that the constants in root store, each once. A splat stores none.

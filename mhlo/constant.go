@@ -85,7 +85,7 @@ func (op *ConstantOp) ConstantValue() *ir.DenseAttr {
 	if !op.holdsStorage() {
 		return op.Value
 	}
-	typed, _ := ir.DenseOf(op.Value.Type().WithElem(op.Result.Type().Elem()), op.Value.Tensor()) // the shape is the value's own
+	typed, _ := ir.DenseOf(op.Value.Type().WithElem(op.Result.Type().Elem()), op.Value.Stored()) // the shape is the value's own
 	return typed
 }
 

@@ -30,6 +30,9 @@ func (d *driver) fold(op ir.Op) (bool, error) {
 			return false, nil //nolint:nilerr // the verifier reports it
 		}
 	}
+	if !d.rw.constants.admits(op, d.root) {
+		return false, nil
+	}
 	in := make([]*tensor.Tensor, op.NumOperands())
 	for i := range in {
 		in[i], _ = ir.ConstantOf(op.OperandAt(i))

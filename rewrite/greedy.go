@@ -29,6 +29,7 @@ type Greedy struct {
 	Patterns []Pattern
 	// FoldLimit is how many elements a folded result may have, unless an operand
 	// has as many. Zero means [DefaultFoldLimit]; a negative limit turns folding off.
+	// Folds make a program larger only until its constants take half of [ir.DefaultMaxMemory].
 	FoldLimit int
 	// HoistConstants moves constants to the start of their function and merges equal ones.
 	HoistConstants bool
@@ -145,6 +146,9 @@ func (d *driver) sweep() error {
 		}
 		if d.rw.created > mostCreated {
 			return ir.Blame(op, fault.Errorf(fault.ErrLimit, "rewriting makes more ops than fit in memory"))
+		}
+		if d.rw.constants.overflows(d.root) {
+			return ir.Blame(op, fault.Errorf(fault.ErrLimit, "rewriting makes more constants than fit in memory"))
 		}
 		work.reverseFrom(queued)
 	}

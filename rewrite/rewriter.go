@@ -14,11 +14,12 @@ import (
 type Rewriter struct {
 	Builder *builder.Builder
 
-	ctx     context.Context
-	work    *worklist // nil if there is no driver
-	created int       // ops, by the builder of a driver
-	changed bool
-	reason  reason
+	ctx       context.Context
+	work      *worklist // nil if there is no driver
+	created   int       // ops, by the builder of a driver
+	constants constantTally
+	changed   bool
+	reason    reason
 	// newConstants says that a constant was made or moved since the driver last hoisted.
 	newConstants bool
 }
@@ -39,6 +40,7 @@ type observer struct{ rw *Rewriter }
 
 func (o observer) Inserted(op ir.Op) {
 	o.rw.created++
+	o.rw.constants.note(op)
 	o.rw.revisitAll(op)
 }
 

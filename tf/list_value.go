@@ -41,7 +41,7 @@ var anyShape = tensor.Scalar[int32](ir.Dynamic)
 // unknown size, or the scalar -1 for an unknown rank.
 func ItemShape(t *tensor.Tensor) (ShapeAttr, error) {
 	switch {
-	case !t.DType().IsInteger() || t.Rank() > 1:
+	case !t.DType().IsInteger() || t.Rank() > 1 || t.Len() > maxShapeOperand:
 	case t.Rank() == 0 && t.IntAt(0) == ir.Dynamic:
 		return ShapeAttr{}, nil
 	case t.Rank() == 1 && !slices.ContainsFunc(t.Ints(), func(size int) bool { return size < ir.Dynamic }):

@@ -105,7 +105,7 @@ func (op *RaggedTensorToTensorOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*ten
 	}
 	dims := ragged.Bounds()
 	if shape.Rank() > 0 && shape.Len() != len(dims) {
-		return nil, fmt.Errorf("shape %v does not have the ragged tensor's rank, %d", shape.Ints(), len(dims))
+		return nil, fmt.Errorf("shape has rank %d, and the ragged tensor %d", shape.Len(), len(dims))
 	}
 	for d, n := range shape.Ints() {
 		if n >= 0 && d > len(ragged.Splits) && n != dims[d] {

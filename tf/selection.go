@@ -127,7 +127,7 @@ func uniqueAxis(axes []int, rank int) (int, error) {
 	case len(axes) == 0 && rank == 1:
 		return 0, nil
 	case len(axes) != 1:
-		return 0, fmt.Errorf("axis is %v, want one axis of a tensor of rank %d", axes, rank)
+		return 0, fmt.Errorf("axis has %d elements, want one axis of a tensor of rank %d", len(axes), rank)
 	}
 	return intlist.WrapAxis(axes[0], rank)
 }

@@ -126,7 +126,7 @@ func (op *SparseToDenseOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Ten
 		values = kernel.Broadcast(values, dims[:1], nil)
 	}
 	if dims[0] != values.Len() || dims[1] != shape.Len() {
-		return nil, fmt.Errorf("indices of shape %v do not fit %d values and the shape %v", indices.Shape(), values.Len(), shape.Ints())
+		return nil, fmt.Errorf("indices of shape %v do not fit %d values and a shape of rank %d", indices.Shape(), values.Len(), shape.Len())
 	}
 	return yields(sparse.New(indices, values, shape).Dense(env, in[3], op.ValidateIndices))
 }

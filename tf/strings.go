@@ -2,6 +2,7 @@ package tf
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -315,7 +316,7 @@ func (op *ReduceJoinOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor
 	}
 	slices.Reverse(axes) // the first to be joined varies fastest
 	if order = append(order, axes...); len(order) != in[0].Rank() {
-		return nil, fmt.Errorf("reduction_indices %v name an axis twice", in[1].Ints())
+		return nil, errors.New("reduction_indices name an axis twice")
 	}
 	parts := tensor.Data[string](kernel.Transpose(in[0], order))
 	n := len(parts) / max(tensor.Shape(dims).Len(), 1)

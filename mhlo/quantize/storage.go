@@ -165,10 +165,6 @@ func eraseInConstant(op *mhlo.ConstantOp) (err error) {
 	if !holdsQuantized(op.Value.Type()) {
 		return nil
 	}
-	data, ok := op.Value.Splat()
-	if !ok {
-		data = op.Value.Tensor()
-	}
-	op.Value, err = ir.DenseOf(StorageType(op.Value.Type()), data)
+	op.Value, err = ir.DenseOf(StorageType(op.Value.Type()), op.Value.Stored())
 	return ir.Blame(op, err)
 }

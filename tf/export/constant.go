@@ -21,10 +21,7 @@ func constant(value *ir.DenseAttr) (*pb.Tensor, error) {
 		return nil, errors.New("its elements are not in the file, or in no form that can be read")
 	}
 	message := &pb.Tensor{Dtype: dtype, TensorShape: shapeOf(shapeAttrOf(value.Type()))}
-	elements, splat := value.Splat()
-	if !splat {
-		elements = value.Tensor()
-	}
+	elements := value.Stored()
 	if elements.Len() > maxListed && elements.DType() != tensor.String {
 		message.TensorContent = elements.Bytes()
 	} else {

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/builder"
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/rewrite"
@@ -165,9 +166,9 @@ func dropPassedChecks() rewrite.Pattern {
 		if !ok {
 			return rw.Skip("the operand is not a constant")
 		}
-		values, splat := value.Splat()
-		if ranges, ok := op.(*CheckRangeOp); !splat || ok && len(ranges.Limits) > 1 {
-			values = value.Tensor()
+		values := value.Stored()
+		if ranges, ok := op.(*CheckRangeOp); ok && values.Len() == 1 && len(ranges.Limits) > 1 { // one vector stands for all
+			values = kernel.Broadcast(values, []int{len(ranges.Limits)}, nil)
 		}
 		if _, failure := op.Eval(nil, []*tensor.Tensor{values}); failure != nil {
 			return rw.Skip("the check will fail if it is run")

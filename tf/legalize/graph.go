@@ -23,9 +23,9 @@ var graphRules = []rule{
 }
 
 func constant(op *tf.ConstOp, rw *rewrite.Rewriter) error {
-	value := op.Value
-	if t := tf.Stored(value.Type()); t != value.Type() && value.Known() {
-		value = ir.Dense(value.Tensor())
+	value, err := retyped(op.Value, tf.Stored(op.Value.Type()))
+	if err != nil {
+		return err
 	}
 	return rw.Replace(op, builder.Create(rw.Builder, &mhlo.ConstantOp{Value: value}).Result)
 }

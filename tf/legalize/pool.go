@@ -95,26 +95,24 @@ func perElement(b *builder.Builder, sums *ir.Value, w *window) *ir.Value {
 	if b.Err() != nil {
 		return nil
 	}
-	whole, counts := 1.0, []float64{1}
-	var padded []int
+	dtype, whole, padded := sums.Type().DType(), 1.0, []int(nil)
 	for axis, size := range w.sizes {
 		if w.padding[axis] == [2]int{} {
 			whole *= float64(size)
-			continue
+		} else {
+			padded = append(padded, axis)
 		}
-		var next []float64
-		for _, count := range counts {
-			for i := range w.positions[axis] {
-				start := i*w.strides[axis] - w.padding[axis][0]
-				next = append(next, count*float64(min(start+size, w.input[axis])-max(start, 0)))
-			}
-		}
-		padded, counts = append(padded, axis), next
 	}
-	for i := range counts {
-		counts[i] *= whole
+	places := intlist.Pick(w.positions, padded)
+	divisors := mhlo.Full(b, ir.Tensor(dtype, places...), whole)
+	for i, axis := range padded {
+		place := mhlo.Iota(b, ir.Tensor(tensor.I64, places[i]), 0)
+		number := func(n int) *ir.Value { return mhlo.FullLike(b, place, float64(n)) }
+		start := mhlo.Subtract(b, mhlo.Multiply(b, place, number(w.strides[axis])), number(w.padding[axis][0]))
+		end := mhlo.Minimum(b, mhlo.Add(b, start, number(w.sizes[axis])), number(w.input[axis]))
+		covered := mhlo.Convert(b, mhlo.Subtract(b, end, mhlo.Maximum(b, start, number(0))), dtype)
+		divisors = mhlo.Multiply(b, divisors, spread(b, covered, places, i))
 	}
-	divisors := mhlo.Constant(b, tensor.FromFloats(sums.Type().DType(), counts, intlist.Pick(w.positions, padded)...))
 	return mhlo.Divide(b, sums, spread(b, divisors, w.positions, padded...))
 }
 

@@ -73,10 +73,7 @@ func retyped(value *ir.DenseAttr, t *ir.Type) (*ir.DenseAttr, error) {
 	if value.Type() == t || !value.Known() {
 		return value, nil
 	}
-	if one, ok := value.Splat(); ok {
-		return ir.DenseOf(t, one)
-	}
-	return ir.DenseOf(t, value.Tensor())
+	return ir.DenseOf(t, value.Stored())
 }
 
 func isQuantized(v *ir.Value) bool { return tf.Stored(v.Type()) != v.Type() }

@@ -146,9 +146,10 @@ func fill(op *tf.FillOp, rw *rewrite.Rewriter) error {
 func arange(op *tf.RangeOp, rw *rewrite.Rewriter) error {
 	var bounds [3]*tensor.Tensor
 	for i := range bounds {
-		if bounds[i], _ = ir.ConstantOf(op.OperandAt(i)); bounds[i].Len() != 1 {
+		if op.OperandAt(i).Type().Len() != 1 {
 			return fmt.Errorf("%s must be a scalar, but is %v", operandName(op, i), op.OperandAt(i).Type())
 		}
+		bounds[i], _ = ir.ConstantOf(op.OperandAt(i))
 	}
 	n, err := rangeLength(bounds[0], bounds[1], bounds[2])
 	if err != nil {

@@ -134,7 +134,7 @@ func (f *family) fit(makers []ir.Op) error {
 // fitElementShapes adds what the makers say about the items.
 func (f *family) fitElementShapes(makers []ir.Op) error {
 	for i, op := range makers {
-		value, known := ir.ConstantOf(elementShapeOf(op))
+		value, known := shortConstant(elementShapeOf(op))
 		if !known && !f.trusted {
 			return errItemShape
 		}
@@ -156,6 +156,15 @@ func (f *family) fitElementShapes(makers []ir.Op) error {
 		f.shape = tensor.FromInts(tensor.I32, f.item.Dims(), f.item.Rank())
 	}
 	return nil
+}
+
+// shortConstant is [ir.ConstantOf] for what can be a shape. A splat may claim any length.
+func shortConstant(v *ir.Value) (*tensor.Tensor, bool) {
+	const maxRank = 1 << 10
+	if v.Type().Len() > maxRank {
+		return nil, false
+	}
+	return ir.ConstantOf(v)
 }
 
 // capacityOf returns the most items that a new list can come to hold, or a negative number.
@@ -230,7 +239,7 @@ func (f *family) serves(op ir.Op) bool {
 }
 
 func (f *family) agreesWith(op ir.Op, elementShape *ir.Value) bool {
-	value, known := ir.ConstantOf(elementShape)
+	value, known := shortConstant(elementShape)
 	if !known {
 		return f.trusted
 	}

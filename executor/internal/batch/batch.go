@@ -20,8 +20,9 @@ type Division struct {
 	Parts int
 
 	fn        *ir.FuncOp
-	cuts      map[*ir.Value]int         // the dimension of each value that is divided
-	constants map[*ir.Use]*ir.DenseAttr // for each use of a constant that is divided, what a part has
+	cuts      map[*ir.Value]int             // the dimension of each value that is divided
+	constants map[*ir.Use]*ir.DenseAttr     // for each use of a constant that is divided, what a part has
+	stretches map[cutConstant]*ir.DenseAttr // which uses share
 	queue     []*ir.Value
 }
 
@@ -36,7 +37,10 @@ func Size(fn *ir.FuncOp) int {
 
 // Find returns the division of fn into so many parts, or nil if there is none.
 func Find(fn *ir.FuncOp, parts int) *Division {
-	d := &Division{Parts: parts, fn: fn, cuts: map[*ir.Value]int{}, constants: map[*ir.Use]*ir.DenseAttr{}}
+	d := &Division{
+		Parts: parts, fn: fn, cuts: map[*ir.Value]int{},
+		constants: map[*ir.Use]*ir.DenseAttr{}, stretches: map[cutConstant]*ir.DenseAttr{},
+	}
 	for _, v := range fn.Body.Entry().Last().AllOperands() {
 		if !d.cut(v, outermost(v)) {
 			return nil
@@ -88,10 +92,19 @@ func (d *Division) cut(v *ir.Value, dimension int) bool {
 
 func (d *Division) cutUse(use *ir.Use, dimension int) bool {
 	if constant, ok := ir.DenseValue(use.Value()); ok {
-		d.constants[use] = d.repeatedPart(constant, dimension)
+		key := cutConstant{constant, dimension}
+		if d.stretches[key] == nil {
+			d.stretches[key] = d.repeatedPart(constant, dimension)
+		}
+		d.constants[use] = d.stretches[key]
 		return d.constants[use] != nil
 	}
 	return d.cut(use.Value(), dimension)
+}
+
+type cutConstant struct {
+	value     *ir.DenseAttr
+	dimension int
 }
 
 // repeatedPart returns the stretch of a constant that all parts have alike, or nil if they differ.
@@ -103,16 +116,18 @@ func (d *Division) repeatedPart(constant *ir.DenseAttr, dimension int) *ir.Dense
 	t = t.WithDims(d.divided(t.Dims(), dimension)...)
 	elements, splat := constant.Splat()
 	if !splat {
-		var first []byte
 		size := tensor.Shape(t.Dims()[dimension:]).Len() * t.DType().Size()
-		for all := range slices.Chunk(constant.Tensor().Bytes(), size*d.Parts) {
+		stretches := slices.Chunk(constant.Tensor().Bytes(), size*d.Parts)
+		for all := range stretches {
 			if !bytes.Equal(all[size:], all[:len(all)-size]) {
 				return nil
 			}
-			first = append(first, all[:size]...)
 		}
 		elements = tensor.Zeros(t.DType(), t.Dims()...)
-		copy(elements.Bytes(), first)
+		rest := elements.Bytes()
+		for all := range stretches {
+			rest = rest[copy(rest, all[:size]):]
+		}
 	}
 	part, _ := ir.DenseOf(t, elements)
 	return part

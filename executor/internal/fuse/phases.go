@@ -82,10 +82,7 @@ func isSurelyFinite(v *ir.Value) bool {
 	if floats := v.Type().DType().IsFloat(); !ok || !floats {
 		return !floats
 	}
-	constant, splat := dense.Splat()
-	if !splat {
-		constant = dense.Tensor()
-	}
+	constant := dense.Stored()
 	for i := range constant.Len() {
 		if !(math.Abs(constant.FloatAt(i)) <= math.MaxFloat64) {
 			return false

@@ -28,7 +28,7 @@ func winograd(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
 		return nil
 	}
 	tile := l.bestTile()
-	if tile == nil || slices.ContainsFunc(tensor.Data[float32](l.weights.Tensor()), func(w float32) bool { return !(-ordinary < w && w < ordinary) }) {
+	if tile == nil || slices.ContainsFunc(tensor.Data[float32](l.weights.Stored()), func(w float32) bool { return !(-ordinary < w && w < ordinary) }) {
 		return nil
 	}
 	rank, numbers := len(tile), op.Dimensions

@@ -1,6 +1,8 @@
 package portable
 
 import (
+	"fmt"
+
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
@@ -22,12 +24,23 @@ func (l lowering) apply(plan kernel.Plan, op ir.Op) {
 	replace(op, l.reformed(result, op.ResultAt(0).Type().DType(), plan.Restore))
 }
 
+// reform names a constant in another form, which all of its users share.
+type reform struct {
+	of    *ir.DenseAttr
+	dtype tensor.DType
+	order string
+}
+
 // reformed returns x as dtype, and transposed unless the order is nil.
 func (l lowering) reformed(x *ir.Value, dtype tensor.DType, order []int) *ir.Value {
 	converts, moves := x.Type().DType() != dtype, kernel.Moves(dimsOf(x), order)
 	if dense, ok := ir.DenseValue(x); ok && (converts || moves) {
-		if _, splat := dense.Splat(); !splat {
-			return mhlo.Constant(l.b, kernel.Arranged(kernel.Convert(dense.Tensor(), dtype), order))
+		key := reform{dense, dtype, fmt.Sprint(order)}
+		if _, splat := dense.Splat(); !splat && l.reforms[key] == nil && l.mayKeep(int64(x.Type().Len())*int64(dtype.Size())) {
+			l.reforms[key] = mhlo.Constant(l.b, kernel.Arranged(kernel.Convert(dense.Tensor(), dtype), order))
+		}
+		if made := l.reforms[key]; made != nil {
+			return made
 		}
 	}
 	if converts {

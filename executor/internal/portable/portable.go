@@ -42,9 +42,10 @@ func (op *Op) Updates() bool {
 	return false
 }
 
-// Lower replaces the ops of a block that have routines, but for those that are native.
-func Lower(block *ir.Block, native func(ir.Op) bool) error {
-	l := lowering{b: builder.New(nil), native: native}
+// Lower replaces the ops of a block that have routines, but for those that are native. It asks
+// mayKeep before it makes tables or copies of constants, and does without them if it may not.
+func Lower(block *ir.Block, native func(ir.Op) bool, mayKeep func(size int64) bool) error {
+	l := lowering{b: builder.New(nil), native: native, mayKeep: mayKeep, reforms: map[reform]*ir.Value{}}
 	for _, op := range slices.Collect(block.Ops()) {
 		if l.wants(op) {
 			l.b.SetBefore(op)
@@ -66,8 +67,10 @@ func IsAlias(op ir.Op) bool {
 }
 
 type lowering struct {
-	b      *builder.Builder
-	native func(ir.Op) bool
+	b       *builder.Builder
+	native  func(ir.Op) bool
+	mayKeep func(size int64) bool
+	reforms map[reform]*ir.Value
 }
 
 // wants reports whether op is not native, and has one result and only values that routines take.
@@ -107,8 +110,7 @@ func (l lowering) substitute(op ir.Op, routine kernel.Routine, operands ...*ir.V
 
 func (l lowering) lowerFFT(op *mhlo.FFTOp) {
 	f, x := kernel.Fourier{Length: op.Length, Inverse: op.Type.IsInverse(), Real: op.Type.IsReal()}, op.Operand
-	const mostTables = 256 << 20 // bytes that a plan keeps, and no limit counts
-	if f.Workspace(x.Type().Len()) > mostTables {
+	if !l.mayKeep(f.Workspace(x.Type().Len())) {
 		return
 	}
 	for _, s := range f.Stages(x.Type().DType(), dimsOf(x)) {

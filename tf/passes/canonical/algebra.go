@@ -53,10 +53,7 @@ func allElements(value *ir.DenseAttr, accept func(float64) bool) bool {
 	if !value.Known() || !isReal(value.Type().DType()) {
 		return false
 	}
-	elements, splat := value.Splat()
-	if !splat {
-		elements = value.Tensor()
-	}
+	elements := value.Stored()
 	return !slices.ContainsFunc(elements.Floats(), func(x float64) bool { return !accept(x) })
 }
 
