@@ -2,6 +2,7 @@ package executor_test
 
 import (
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -148,6 +149,43 @@ func TestElementaryFunctionsOfDoubles(t *testing.T) {
 		}
 		for _, program := range everyPath(t, fn) {
 			e.check(t, program, x, y, want[0].Floats())
+		}
+	}
+}
+
+// exactSine returns sin(x + quarters·π/2) by Taylor's series, in 320 bits. Go's own loses
+// digits near the multiples of π.
+func exactSine(x float64, quarters int) float64 {
+	number := func(x float64) *big.Float { return big.NewFloat(x).SetPrec(320) }
+	pi, _ := number(0).SetString("3.14159265358979323846264338327950288419716939937510582097494459230781640628620899862803")
+	turns := math.Round(x / (2 * math.Pi))
+	r := number(0).Add(number(x), pi.Mul(pi, number(float64(quarters)/2-2*turns)))
+	sum, term := number(0).Set(r), number(0).Set(r)
+	for k := 2.; k < 90; k += 2 {
+		sum.Add(sum, term.Quo(term.Mul(term.Mul(term, r), r), number(-k*(k+1))))
+	}
+	nearest, _ := sum.Float64()
+	return nearest
+}
+
+func TestSinesOfDoubles(t *testing.T) {
+	random, angles := rand.New(rand.NewPCG(1, 2)), []float64{math.Copysign(0, -1), 0, math.NaN(), 1e-310, 0x1p36}
+	for range 1000 {
+		size := math.Ldexp(2*random.Float64()-1, random.IntN(37))
+		angles = append(angles, size, math.Round(size/2)*math.Pi/2, 1/size)
+	}
+	x := tensor.Vector(angles...)
+	for quarters, e := range []elementary{ofOne("sin", mhlo.Sine, math.Sin, 1), ofOne("cos", mhlo.Cosine, math.Cos, 1)} {
+		exact := make([]float64, len(angles))
+		for i, angle := range angles {
+			if exact[i] = e.exact(angle, 0); math.Abs(angle) > 0 {
+				exact[i] = exactSine(angle, quarters)
+			}
+		}
+		programs, err := executor.CompileForEachBackend(e.build(t, x), 2)
+		require.NoError(t, err)
+		for _, program := range programs {
+			e.check(t, program, x, x, exact)
 		}
 	}
 }

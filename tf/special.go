@@ -13,18 +13,15 @@ import (
 	"github.com/tfir/tfir/tensor"
 )
 
-// The special functions here are summed until they converge, in double precision.
-// Outside its domain, each is NaN.
-
-// SpecialUnary is the form of the special functions of one float.
-type SpecialUnary struct{ Unary }
+// The special functions of several operands are summed until they converge, in double precision.
+// Outside its domain, each function is NaN.
 
 // SpecialBinary is the form of the special functions of two floats, which broadcast.
 type SpecialBinary struct{ Binary }
 
 type (
 	// NdtriOp is the quantile function of the standard normal distribution.
-	NdtriOp struct{ SpecialUnary }
+	NdtriOp struct{ Unary }
 	// BesselI0Op is the modified Bessel function of the first kind and order 0.
 	BesselI0Op struct{ Unary }
 	// BesselI0eOp is exp(-|x|) times [BesselI0Op].
@@ -34,13 +31,13 @@ type (
 	// BesselI1eOp is exp(-|x|) times [BesselI1Op].
 	BesselI1eOp struct{ Unary }
 	// BesselJ0Op is the Bessel function of the first kind and order 0.
-	BesselJ0Op struct{ SpecialUnary }
+	BesselJ0Op struct{ Unary }
 	// BesselJ1Op is the Bessel function of the first kind and order 1.
-	BesselJ1Op struct{ SpecialUnary }
+	BesselJ1Op struct{ Unary }
 	// BesselY0Op is the Bessel function of the second kind and order 0.
-	BesselY0Op struct{ SpecialUnary }
+	BesselY0Op struct{ Unary }
 	// BesselY1Op is the Bessel function of the second kind and order 1.
-	BesselY1Op struct{ SpecialUnary }
+	BesselY1Op struct{ Unary }
 	// IgammaOp is the regularized lower incomplete gamma function P(x, y).
 	IgammaOp struct{ SpecialBinary }
 	// IgammacOp is 1 - [IgammaOp].
@@ -77,7 +74,6 @@ var (
 	_ = ir.Define[NextAfterOp]("tf.NextAfter", ir.Pure)
 )
 
-func (op *SpecialUnary) Infer() ([]*ir.Type, error)  { return inferSpecial(op.X.Type()) }
 func (op *SpecialBinary) Infer() ([]*ir.Type, error) { return inferSpecial(op.X.Type(), op.Y.Type()) }
 
 func (op *BetaincOp) Infer() ([]*ir.Type, error) {
@@ -125,35 +121,6 @@ func evalSpecial(env *ir.Env, in []*tensor.Tensor, f func(args [3]float64) float
 		}
 	})
 	return []*tensor.Tensor{out}, nil
-}
-
-func evalFunction(env *ir.Env, in []*tensor.Tensor, f func(float64) float64) ([]*tensor.Tensor, error) {
-	return evalSpecial(env, in, func(args [3]float64) float64 { return f(args[0]) })
-}
-
-func (*NdtriOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(env, in, func(p float64) float64 {
-		if p < 0 || p > 1 || math.IsNaN(p) {
-			return math.NaN()
-		}
-		return mathext.NormalQuantile(p)
-	})
-}
-
-func (*BesselJ0Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(env, in, math.J0)
-}
-
-func (*BesselJ1Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(env, in, math.J1)
-}
-
-func (*BesselY0Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(env, in, math.Y0)
-}
-
-func (*BesselY1Op) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {
-	return evalFunction(env, in, math.Y1)
 }
 
 func (*IgammaOp) Eval(env *ir.Env, in []*tensor.Tensor) ([]*tensor.Tensor, error) {

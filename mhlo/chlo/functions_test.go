@@ -1,6 +1,7 @@
 package chlo_test
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"math/cmplx"
@@ -156,6 +157,50 @@ func TestTails(t *testing.T) {
 		for i, v := range x.Floats() {
 			require.LessOrEqual(t, ulps(c.dtype, c.want(v), got.FloatAt(i)), c.ulps(v), "%v at %v", c.dtype, v)
 		}
+	}
+}
+
+// j1 is odd, which math.J1 is not below 2⁻²⁷.
+func j1(x float64) float64 { return math.Copysign(1, x) * math.J1(math.Abs(x)) }
+
+func TestBesselFunctions(t *testing.T) {
+	for name, c := range map[string]struct {
+		f    unaryFunc
+		want func(float64) float64
+	}{"J0": {chlo.BesselJ0, math.J0}, "J1": {chlo.BesselJ1, j1}, "Y0": {chlo.BesselY0, math.Y0}, "Y1": {chlo.BesselY1, math.Y1}} {
+		for dtype, epsilon := range map[tensor.DType]float64{tensor.F32: 0x1p-23, tensor.F64: 0x1p-52} {
+			for _, x := range []*tensor.Tensor{samples(dtype, -9, 9), samples(dtype, -1e6, 1e7)} {
+				got := unary(t, c.f, x)
+				for i, v := range x.Floats() {
+					want := c.want(v)
+					height := math.Abs(want)
+					if math.Abs(v) > 0.5 {
+						height = max(height, 1/math.Sqrt(math.Abs(v)))
+					}
+					require.Equal(t, math.IsNaN(want), math.IsNaN(got.FloatAt(i)), "%s(%v) in %v", name, v, dtype)
+					require.False(t, math.Abs(got.FloatAt(i)-want) > 6*epsilon*height, "%s(%v) in %v is %v, want %v", name, v, dtype, got.FloatAt(i), want)
+				}
+			}
+			ends := tensor.FromFloats(dtype, []float64{0, inf, -inf, nan}, 4)
+			for i, got := range unary(t, c.f, ends).Floats() {
+				assert.LessOrEqual(t, ulps(dtype, c.want(ends.FloatAt(i)), got), 2., "%s(%v) in %v is %v", name, ends.FloatAt(i), dtype, got)
+			}
+		}
+	}
+}
+
+func TestNormalQuantile(t *testing.T) {
+	for dtype, least := range map[tensor.DType]float64{tensor.F32: 1e-44, tensor.F64: 1e-307} {
+		p := samples(dtype, 0, 1).Floats()
+		for tail := 0.1; tail > least; tail /= 3 {
+			p = append(p, tail)
+		}
+		x := tensor.FromFloats(dtype, p, len(p))
+		for i, got := range unary(t, chlo.NormalQuantile, x).Floats() {
+			require.LessOrEqual(t, ulps(dtype, mathext.NormalQuantile(x.FloatAt(i)), got), 10., "at %v in %v", p[i], dtype)
+		}
+		got := unary(t, chlo.NormalQuantile, tensor.FromFloats(dtype, []float64{0, 0.5, 1, -1e-30, 1.5, nan, inf}, 7))
+		assert.Equal(t, "[-Inf 0 +Inf NaN NaN NaN NaN]", fmt.Sprint(got.Floats()))
 	}
 }
 

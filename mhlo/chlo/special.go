@@ -75,34 +75,22 @@ func (*ErfInvOp) formula(x expr) expr {
 	return where(equal(abs(x), 1), mul(x, math.Inf(1)), mul(mul(x, sqrt(w)), erfInvSeries.at(log(w))))
 }
 
-// BesselI0e returns exp(-|x|) · I₀(x), for floats of a known rank. CHLO has no op for it, so it
-// builds those of MHLO.
-func BesselI0e(b *builder.Builder, x *ir.Value) *ir.Value {
+// NormalQuantile returns the quantile of the standard normal distribution at p, which keeps its
+// precision however near to 0 that is.
+func NormalQuantile(b *builder.Builder, p *ir.Value) *ir.Value {
+	return expand(b, p, func(p expr) expr {
+		x, w := sub(mul(p, 2), 1), sub(8, log(mul(mul(p, 4), sub(1, p))))
+		lnW := log(w)
+		ratio := where(less(lnW, erfInvSeries.high), erfInvSeries.at(lnW), erfInvTailSeries.at(lnW))
+		return mul(x, where(equal(w, math.Inf(1)), w, mul(sqrt(add(w, w)), ratio)))
+	})
+}
+
+// expand builds a function that CHLO has no op for from those of MHLO. It takes floats of a known rank.
+func expand(b *builder.Builder, x *ir.Value, formula func(expr) expr) *ir.Value {
 	if err := floats.check(x.Type()); err != nil {
 		b.Errorf("%w", err)
 		return x
 	}
-	a := abs(expr{b, x}.widened())
-	scaled := where(equal(a, math.Inf(1)), 0, div(besselI0eSeries.at(div(a, add(a, 8))), sqrt(add(a, 2))))
-	return scaled.to(x.Type().DType()).v
-}
-
-// BesselI1eOp is the modified Bessel function of the first kind and order 1,
-// scaled so that it does not overflow.
-type BesselI1eOp struct{ Unary }
-
-var _ = ir.Define[BesselI1eOp]("chlo.bessel_i1e", ir.Pure).Syntax(functionSyntax)
-
-// BesselI1e returns exp(-|x|) · I₁(x).
-func BesselI1e(b *builder.Builder, x *ir.Value) *ir.Value {
-	return builder.Create(b, &BesselI1eOp{Unary{Operand: x}}).Result
-}
-
-func (op *BesselI1eOp) Infer() ([]*ir.Type, error) { return op.infer(floats) }
-
-func (*BesselI1eOp) formula(x expr) expr {
-	a := abs(x)
-	shifted := add(a, 2)
-	scale := div(div(x, shifted), sqrt(shifted))
-	return where(equal(a, math.Inf(1)), div(1, x), mul(scale, besselI1eSeries.at(div(a, add(a, 8)))))
+	return formula(expr{b, x}.widened()).to(x.Type().DType()).v
 }

@@ -41,6 +41,11 @@ func functionOf(op ir.Op) *nest.Func {
 		if isNumber(dtype) {
 			return unary("finite "+dtype.String(), 3, func(b *emitter, x value) value { return b.IsFinite(decode(b, dtype, x)) })
 		}
+	case *nearSineOp:
+		if op.Cosine {
+			return nearCosine
+		}
+		return nearSine
 	case *mhlo.PowerOp:
 		if f := smallPower(op.RHS); f != nil {
 			return f

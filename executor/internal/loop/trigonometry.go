@@ -36,6 +36,54 @@ func (b *Builder) Atan2(y, x Value) Value {
 	return b.WithSignOf(b.Op(MulAdd, eighths, b.Float(eighthHigh), b.Op(MulAdd, eighths, b.Float(math.Pi/4-eighthHigh), angle)), y)
 }
 
+// MaxNearAngle bounds the arguments of [Builder.NearSine] and its kin.
+const MaxNearAngle = 1 << 36
+
+// NearSine returns the sine of a float64 within ±[MaxNearAngle], within 1 ulp.
+func (b *Builder) NearSine(x Value) Value {
+	quarters, sin, cos := b.lastQuarter(b.Abs(x))
+	return b.Op(Xor, b.turned(quarters, sin, cos), b.Op(And, x, b.Bits(b.signBit())))
+}
+
+// NearCosine is [Builder.NearSine] for the cosine.
+func (b *Builder) NearCosine(x Value) Value {
+	quarters, sin, cos := b.lastQuarter(x)
+	return b.turned(b.Op(AddInt, quarters, b.Int(1)), sin, cos)
+}
+
+// lastQuarter returns the sine and cosine of r, where x = r + quarters·π/2 and |r| is about
+// π/4 at most. Only the lowest bits of quarters count.
+func (b *Builder) lastQuarter(x Value) (quarters, sin, cos Value) {
+	const (
+		rounder = 0x1.8p52
+		first   = 0x1.921fb54442d18p0 // of three parts of π/2
+		second  = 0x1.1a62633145c07p-54
+		third   = math.Pi/2 - first - second
+	)
+	quarters = b.Op(MulAdd, x, b.Float(2/math.Pi), b.Float(rounder))
+	n := b.Op(Sub, quarters, b.Float(rounder))
+	rough := b.Op(MulAdd, n, b.Float(-first), x) // which is exact
+	excess := b.Op(Mul, n, b.Float(second))
+	r := b.Op(Sub, rough, excess)
+	lost := b.Op(Sub, b.Op(Sub, b.Op(Sub, rough, r), excess), b.Op(MulAdd, n, b.Float(third), b.Op(MulSub, n, b.Float(second), excess)))
+
+	z := b.Op(Mul, r, r)
+	taylor := func(from float64) Value {
+		return b.polynomial(z, series(8, func(k float64) float64 { return math.Pow(-1, k) / math.Gamma(2*k+from+1) })...)
+	}
+	one, half := b.Float(1), b.Op(Mul, z, b.Float(0.5))
+	head := b.Op(Sub, one, half)
+	sin = b.Op(Add, r, b.Op(SubMul, b.Op(Mul, r, z), taylor(3), b.Op(Mul, lost, head)))
+	tail := b.Op(SubMul, r, lost, b.Op(Sub, b.Op(Sub, one, head), half))
+	return quarters, sin, b.Op(Add, head, b.Op(MulAdd, b.Op(Mul, z, z), taylor(4), tail))
+}
+
+// turned returns the sine of an angle that is so many quarters of a turn further.
+func (b *Builder) turned(quarters, sin, cos Value) Value {
+	odd := b.Op(SubInt, b.Int(0), b.Op(And, quarters, b.Int(1)))
+	return b.Op(Xor, b.Op(Select, odd, cos, sin), b.Op(And, b.OpImm(ShiftLeft, 62, quarters), b.Bits(b.signBit())))
+}
+
 // SingleSine returns the sine of a float32 in long lanes, within 1 ulp of a float32.
 func (b *Builder) SingleSine(x Value) Value {
 	return b.Op(Xor, b.sineOfHalfTurns(b.Abs(x), 0), b.Op(And, x, b.Bits(b.signBit())))

@@ -43,13 +43,17 @@ func SkipHoles(fn *ir.FuncOp, inPlan func(ir.Op) bool) rewrite.Pass {
 	})
 }
 
-// Speculate is like [AssumeChecks]. It assumes that convolutions meet only finite numbers, and
-// that screening rules out most items of a search.
+// Speculate is like [AssumeChecks]. It assumes that convolutions meet only finite numbers, that
+// no angle is huge, and that screening rules out most items of a search.
 func Speculate(fn *ir.FuncOp, inPlan func(ir.Op) bool) rewrite.Pass {
 	return speculation("speculate", fn, inPlan, func(b *builder.Builder, op ir.Op) ([]*ir.Value, bool) {
 		switch op := op.(type) {
 		case *mhlo.ConvolutionOp:
 			result := winograd(b, op)
+			return []*ir.Value{result}, result != nil
+		case *mhlo.SineOp, *mhlo.CosineOp:
+			_, cosine := op.(*mhlo.CosineOp)
+			result := fuse.OfNearAngles(b, op.OperandAt(0), cosine)
 			return []*ir.Value{result}, result != nil
 		case *mhlo.TopKOp:
 			results := screen(b, op)
