@@ -67,3 +67,17 @@ func TestComplexProductsAreRealOnes(t *testing.T) {
 	assert.True(t, slices.ContainsFunc(stepsOf(t, fn, x, y), func(s executor.StepProfile) bool { return s.Name == "dot_general" && s.Native }))
 	requireAsInterpreted(t, fn, 1e-4, x, y)
 }
+
+func TestComplexArithmeticIsThatOfPairs(t *testing.T) {
+	singles := kernel.Complex(noise(7, 61), kernel.Reverse(noise(7, 61), []int{1}))
+	for _, x := range []*tensor.Tensor{singles, kernel.Convert(singles, tensor.C128)} {
+		y := kernel.Reverse(x, []int{0})
+		fn := build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
+			conjugate := mhlo.Complex(b, mhlo.Real(b, args[1]), mhlo.Negate(b, mhlo.Imag(b, args[1])))
+			product := mhlo.Multiply(b, args[0], conjugate)
+			return []*ir.Value{product, mhlo.Imag(b, mhlo.Multiply(b, product, args[0])), conjugate}
+		}, ir.TypeOf(x), ir.TypeOf(y))
+		assert.False(t, slices.ContainsFunc(stepsOf(t, fn, x, y), func(s executor.StepProfile) bool { return !s.Native }))
+		requireAsInterpreted(t, fn, 1e-5, x, y)
+	}
+}

@@ -32,6 +32,7 @@ var (
 	lowerings    = sync.OnceValue(func() []rewrite.Pattern { return append(chlo.Lowerings(), jax.Lowerings()...) })
 	preparations = sync.OnceValue(fuse.Preparations)
 	improvements = sync.OnceValue(optimize.Patterns)
+	pairs        = sync.OnceValue(optimize.Pairs)
 	splits       = sync.OnceValue(fuse.Splits)
 )
 
@@ -160,7 +161,11 @@ func (s settings) optimization(fn *ir.FuncOp) rewrite.Pipeline {
 		if !s.assumesNothing {
 			passes = append(passes, optimize.Speculate(fn, hasInnerPlans))
 		}
-		passes = append(passes, rewrite.Greedy{Patterns: improvements(), FoldLimit: foldLimit}.Pass("optimize"), simplify(splits()))
+		patterns := improvements()
+		if !s.unfused {
+			patterns = append(slices.Clip(patterns), pairs()...)
+		}
+		passes = append(passes, rewrite.Greedy{Patterns: patterns, FoldLimit: foldLimit}.Pass("optimize"), simplify(splits()))
 	}
 	return append(passes, rewrite.CSE(), s.lowerToRoutines(fn))
 }

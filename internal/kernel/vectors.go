@@ -11,6 +11,16 @@ type Vectors interface {
 	MultiplyRows(a blas64.General, x, y []float64)
 	// RotateRows applies each rotation k to the rows k and k + 1, in order.
 	RotateRows(a blas64.General, turns []Rotation)
+	// FoldRuns sets the row of out that each run names to the run's rows of x, combined in
+	// order. The monoid is Sum, Product, Greatest or Least.
+	FoldRuns(m Monoid, out, x []float32, runs Runs)
+}
+
+// Runs is terms, of which neighbours with the same id belong together.
+type Runs struct {
+	IDs   []int64
+	Rows  []int64 // the row that each term is, or nil for one term of each row
+	Width int     // of a row
 }
 
 // LongestVector bounds the rows that [Vectors] take.

@@ -178,7 +178,9 @@ func TestBesselFunctions(t *testing.T) {
 						height = max(height, 1/math.Sqrt(math.Abs(v)))
 					}
 					require.Equal(t, math.IsNaN(want), math.IsNaN(got.FloatAt(i)), "%s(%v) in %v", name, v, dtype)
-					require.False(t, math.Abs(got.FloatAt(i)-want) > 6*epsilon*height, "%s(%v) in %v is %v, want %v", name, v, dtype, got.FloatAt(i), want)
+					if !math.IsNaN(want) {
+						require.InDelta(t, want, got.FloatAt(i), 6*epsilon*height, "%s(%v) in %v", name, v, dtype)
+					}
 				}
 			}
 			ends := tensor.FromFloats(dtype, []float64{0, inf, -inf, nan}, 4)

@@ -18,6 +18,9 @@ var _ = ir.Define[reinterpretOp]("executor.reinterpret", ir.Pure|ir.ExplicitType
 
 // Reinterpret returns x as a static type of as many bytes. It takes no step of a run.
 func Reinterpret(b *builder.Builder, x *ir.Value, dtype tensor.DType, dims ...int) *ir.Value {
+	if earlier, ok := x.Def().(*reinterpretOp); ok {
+		x = earlier.Operand
+	}
 	if x.Type().DType() == dtype {
 		return mhlo.Reshape(b, x, dims...)
 	}

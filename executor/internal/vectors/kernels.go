@@ -36,15 +36,20 @@ type library struct {
 	backend *machine.Backend
 	lanes   int
 	kernels [operations][groupSizes][groupSizes][mostLanes]atomic.Pointer[machine.Kernel]
+	folds   [len(combiners)][mostRows][2 * mostLanes]atomic.Pointer[machine.Kernel]
 }
 
-// kernel panics if the system has no executable memory left, which an evaluation makes an error.
 func (l *library) kernel(f form) *machine.Kernel {
 	known := &l.kernels[f.operation][bits.TrailingZeros(uint(f.out))][bits.TrailingZeros(uint(f.in))][f.tail]
 	if k := known.Load(); k != nil {
 		return k
 	}
-	fn, err := f.build(l.backend.WithLongLanes())
+	return l.compile(known, f.build(l.backend.WithLongLanes()))
+}
+
+// compile panics if the system has no executable memory left, which an evaluation makes an error.
+func (l *library) compile(known *atomic.Pointer[machine.Kernel], b *loop.Builder) *machine.Kernel {
+	fn, err := b.Finish()
 	if err != nil {
 		panic(err)
 	}
@@ -56,9 +61,7 @@ func (l *library) kernel(f form) *machine.Kernel {
 	return k
 }
 
-// build returns a kernel that goes down the rows and ends with the tail, so that a run of
-// the last points of its grid covers rows of any length from their start.
-func (f form) build(target loop.Target) (*loop.Func, error) {
+func (f form) build(target loop.Target) *loop.Builder {
 	b, length := loop.NewBuilder(target), mostVectors*target.Lanes+f.tail
 	numbers, written := loop.Input, f.out
 	switch f.operation {
@@ -75,14 +78,22 @@ func (f form) build(target loop.Target) (*loop.Func, error) {
 		}
 		b.Buffer(loop.Buffer{Role: role, Len: length, Size: 8})
 	}
-	b.ParallelBlocks(length, target.Lanes, func(point loop.Affine, lanes int) {
-		v := column{Builder: b, lanes: lanes}
-		if lanes == target.Lanes {
-			v.offset = point.Times(-lanes).Plus(length - lanes)
-		}
+	eachColumn(b, length, func(v column) {
 		[...]func(form){mixing: v.mix, dotting: v.dot, rotating: v.rotate}[f.operation](f)
 	})
-	return b.Finish()
+	return b
+}
+
+// eachColumn goes down the rows and ends with the tail, so that a run of the last points of
+// the grid covers rows of any length from their start.
+func eachColumn(b *loop.Builder, length int, body func(column)) {
+	b.ParallelBlocks(length, b.Target.Lanes, func(point loop.Affine, lanes int) {
+		v := column{Builder: b, lanes: lanes}
+		if lanes == b.Target.Lanes {
+			v.offset = point.Times(-lanes).Plus(length - lanes)
+		}
+		body(v)
+	})
 }
 
 // column is one vector of each row.

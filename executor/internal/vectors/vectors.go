@@ -1,4 +1,4 @@
-// Package vectors gives the factorizations of package kernel their row operations as machine
+// Package vectors gives factorizations and segment ops their row operations as machine
 // code. Their blocks have ever-new sizes and strides, so a kernel takes a few rows, each by its
 // own address, and as many points of its grid as those are long.
 package vectors
@@ -65,7 +65,12 @@ func (c *call) setRows(buffer int, a *blas64.General, first, n int) {
 func (c *call) run(f form, length int) {
 	whole := length >> bits.TrailingZeros(uint(c.lanes))
 	f.tail = length - whole*c.lanes
-	c.kernel(f).Run(unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&c.buffers)), len(c.buffers)), &c.scratch, mostVectors-whole, whole+min(f.tail, 1))
+	c.launch(c.kernel(f), whole, f.tail)
+}
+
+// launch runs k on rows of so many whole vectors, and so many further elements.
+func (c *call) launch(k *machine.Kernel, whole, tail int) {
+	k.Run(unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&c.buffers)), len(c.buffers)), &c.scratch, mostVectors-whole, whole+min(tail, 1))
 }
 
 // groupOf returns how many of the rows that are left a kernel takes.

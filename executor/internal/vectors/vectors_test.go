@@ -1,6 +1,8 @@
 package vectors_test
 
 import (
+	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -87,6 +89,43 @@ func TestFactorsMultiplyBack(t *testing.T) {
 				lower := dense(kernel.Cholesky(threads, gram, true))
 				requireProduct("L·Lᵀ", gram, lower, lower.T())
 				requireProduct("A·x", a, dense(gram), dense(kernel.FactorLU(threads, gram).Solve(threads, a)))
+			}
+		}
+	}
+}
+
+func TestRunsAreFoldedInOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	combiners := map[kernel.Monoid]func(x, y float32) float32{
+		kernel.Sum:      func(x, y float32) float32 { return x + y },
+		kernel.Product:  func(x, y float32) float32 { return x * y },
+		kernel.Greatest: func(x, y float32) float32 { return max(x, y) },
+		kernel.Least:    func(x, y float32) float32 { return min(x, y) },
+	}
+	for _, backend := range machine.Backends() {
+		for m, combine := range combiners {
+			for range 40 {
+				const segments, height = 9, 30
+				runs := kernel.Runs{Width: 1 + random.IntN(50)}
+				x, want := make([]float32, height*runs.Width), make([]float32, segments*runs.Width)
+				for i := range x {
+					x[i] = float32(math.Log(random.Float64()-0.005) + 1) // now and then NaN
+				}
+				got := slices.Clone(want)
+				for id := 0; id < segments; id += 1 + random.IntN(2) {
+					for term := range 1 + random.IntN(20) {
+						row := random.IntN(height)
+						runs.IDs, runs.Rows = append(runs.IDs, int64(id)), append(runs.Rows, int64(row))
+						for i, v := range x[row*runs.Width:][:runs.Width] {
+							if term > 0 {
+								v = combine(want[id*runs.Width+i], v)
+							}
+							want[id*runs.Width+i] = v
+						}
+					}
+				}
+				vectors.For(backend).FoldRuns(m, got, x, runs)
+				require.Equal(t, fmt.Sprint(want), fmt.Sprint(got))
 			}
 		}
 	}

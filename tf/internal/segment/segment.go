@@ -19,6 +19,8 @@ type Segments struct {
 
 	Threads kernel.Threads // share the segments
 	Memory  rows.Memory
+
+	sorted bool
 }
 
 // Sorted returns the segments for ids that must not decrease. There are count of them
@@ -34,7 +36,7 @@ func Sorted(ids []int64, count int) (Segments, error) {
 			count = int(min(max(ids[len(ids)-1], 0), math.MaxInt32-1)) + 1
 		}
 	}
-	return Segments{Count: count, IDs: ids}, rows.CheckRange("segment_ids", ids, count)
+	return Segments{Count: count, IDs: ids, sorted: true}, rows.CheckRange("segment_ids", ids, count)
 }
 
 func (s Segments) dims(data *tensor.Tensor) []int {
@@ -73,6 +75,10 @@ func (s Segments) sum(data, weights *tensor.Tensor) (*tensor.Tensor, error) {
 		data, s.Rows = rows.Take(data, s.Rows), nil // so that a whole table is not converted
 	}
 	sums, data := s.Threads.NewResult(dtype, s.dims(data)...), kernel.Convert(data, dtype)
+	if weights == nil && s.hasVectors(data) && s.areLong(data) {
+		s.fold(kernel.Sum, sums, data, 0)
+		return sums, nil
+	}
 	switch dtype {
 	case tensor.I64:
 		add[int64](s, sums, data, weights)
@@ -163,6 +169,14 @@ func divideRows[T float32 | float64](t kernel.Threads, x []T, divisors []float64
 
 // Reduce combines the rows of each of the [Sorted] segments. An empty one is filled with empty.
 func (s Segments) Reduce(m kernel.Monoid, data *tensor.Tensor, empty float64) (*tensor.Tensor, error) {
+	if s.hasVectors(data) {
+		if err := rows.Reserve(s.Memory, data.DType(), s.dims(data)...); err != nil {
+			return nil, err
+		}
+		out := s.Threads.NewResult(data.DType(), s.dims(data)...)
+		s.fold(m, out, data, float32(empty))
+		return out, nil
+	}
 	out, err := rows.Filled(s.Memory, tensor.FromFloats(data.DType(), []float64{empty}), s.dims(data)...)
 	if err != nil || out.Len() == 0 {
 		return out, err
