@@ -14,6 +14,7 @@ const (
 	cacheBandwidth  = 32   // bytes a cycle from the core's own cache
 	sharedBandwidth = 12   // and from beyond it
 	cyclesPerLane   = 2    // of an access whose elements are not neighbours
+	missCycles      = 12   // and more for each, if they evict each other from the first cache
 	permuteCycles   = 1.5  // for each vector that they span, if they are close
 	transposeCycles = 3    // for each vector of a block that is transposed in registers
 	mixCycles       = 4    // for each vector of a mix's result
@@ -36,6 +37,13 @@ func accessCycles(index loop.Affine, axis int, target loop.Target) float64 {
 		return permuteCycles * float64(step)
 	}
 	return float64(cyclesPerLane * target.Lanes)
+}
+
+// crowdsOneSet reports whether the lanes of an access are whole pages apart, and so too many
+// for one set of the first cache.
+func crowdsOneSet(index loop.Affine, axis int, target loop.Target) bool {
+	const page = 4096
+	return strided(index, axis) && stride(index, axis)*target.LaneSize()%page == 0
 }
 
 // readCycles is accessCycles for a load or a gather.
