@@ -39,11 +39,11 @@ func accessCycles(index loop.Affine, axis int, target loop.Target) float64 {
 	return float64(cyclesPerLane * target.Lanes)
 }
 
-// crowdsOneSet reports whether the lanes of an access are whole pages apart, and so too many
-// for one set of the first cache.
-func crowdsOneSet(index loop.Affine, axis int, target loop.Target) bool {
-	const page = 4096
-	return strided(index, axis) && stride(index, axis)*target.LaneSize()%page == 0
+// crowdsFewSets reports whether the lanes of an access lie so that a tile's lines share one or
+// two sets of the first cache, which cannot hold them.
+func crowdsFewSets(index loop.Affine, axis int, target loop.Target) bool {
+	const halfPage = 2048
+	return strided(index, axis) && stride(index, axis)*target.LaneSize()%halfPage == 0
 }
 
 // readCycles is accessCycles for a load or a gather.

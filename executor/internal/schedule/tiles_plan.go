@@ -47,7 +47,7 @@ func planTiles(n *nest.Nest, target loop.Target, along int) *tiling {
 	}
 	vectors := n.Count(without(n.Space, along)) * ceilDiv(n.Sizes[along], target.Lanes)
 	each := vectorCycles(t.epilogue, along, target) + accessCycles(n.Out, along, target)
-	if t.reduction != nil && crowdsOneSet(n.Out, along, target) {
+	if t.reduction != nil && crowdsFewSets(n.Out, along, target) {
 		each += float64(missCycles * target.Lanes)
 	}
 	if n.Unrolled() != 0 { // the points of a tile share their loads
@@ -147,9 +147,7 @@ func (t *tiling) aliases(load *nest.Expr) bool {
 func (t *tiling) leaps(load *nest.Expr) bool {
 	const manyPlaces = 1024
 	last := bits.Len32(uint32(t.reduction.Over)) - 1
-	step := t.target.LaneSize() * load.Index.Coef[last]
-	// A stride that is a multiple of a large power of two reaches few sets.
-	return step >= longestStride && t.nest.Count(t.reduction.Over) >= min(manyPlaces, 2*t.target.Cache/(step&-step))
+	return t.target.LaneSize()*load.Index.Coef[last] >= longestStride && t.nest.Count(t.reduction.Over) >= manyPlaces
 }
 
 // chooseReductionTile tries every tile whose accumulators fit the registers.
