@@ -44,6 +44,39 @@ func TestTransposedConvolutionsAgreeWithTheirMeaning(t *testing.T) {
 	}
 }
 
+func TestGradientsOfFiltersAgreeWithTheirMeaning(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for trial := range 40 {
+		between := func(least, most int) int { return least + random.IntN(most-least+1) }
+		inner, places := random.Perm(3), random.Perm(4)
+		op := &mhlo.ConvolutionOp{
+			RHSDilation: []int{between(1, 2), 1}, WindowStrides: []int{1, between(1, 2)}, WindowReversal: []bool{trial%10 == 0, false},
+			Padding: [][2]int{{between(0, 1), 1}, {0, between(0, 1)}}, FeatureGroupCount: 1, BatchGroupCount: 1,
+			Dimensions: mhlo.ConvDimensionNumbers{
+				InputBatch: 1 + inner[0], InputSpatial: []int{1 + inner[1], 1 + inner[2]},
+				KernelOutputFeature: 1 + inner[2], KernelSpatial: []int{1 + inner[0], 1 + inner[1]},
+				OutputBatch: places[0], OutputFeature: places[1], OutputSpatial: places[2:],
+			},
+		}
+		batch, height, width := []int{1, 3, 37}[trial%3], between(9, 14), between(9, 14)
+		if batch < 10 {
+			height *= 40
+		}
+		image, errors := []int{batch, 0, 0, 0}, []int{batch, 0, 0, 0}
+		image[1+inner[0]], image[1+inner[1]], image[1+inner[2]] = between(1, 9), height*op.RHSDilation[0], width+2
+		errors[1+inner[2]], errors[1+inner[0]], errors[1+inner[1]] = between(1, 20), height, width
+		x, w := integers(random, 3, image...), integers(random, 3, errors...)
+		t.Run(fmt.Sprint(trial), func(t *testing.T) {
+			requireAsInterpreted(t, build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {
+				if op.LHS, op.RHS = args[0], args[1]; trial%4 == 0 {
+					op.LHS = mhlo.Constant(b, x)
+				}
+				return builder.Create(b, op).AllResults()
+			}, ir.TypeOf(x), ir.TypeOf(w)), 0, x, w)
+		})
+	}
+}
+
 func TestATransposedConvolutionMultipliesNoHoles(t *testing.T) {
 	x := noise(1, 10, 10, 8)
 	fn := build(t, func(b *builder.Builder, args []*ir.Value) []*ir.Value {

@@ -187,6 +187,10 @@ func convolution(op *mhlo.ConvolutionOp) reduction {
 			f.keep(size, window[i].Stride*image[numbers.InputSpatial[i]], 0)
 		}
 	}
+	overFeatures := func() { f.contract(features, image[numbers.InputFeature], weights[numbers.KernelInputFeature]) }
+	if sumsOverBatch(op) {
+		overFeatures()
+	}
 	for i, w := range window {
 		tap := weights[numbers.KernelSpatial[i]]
 		if w.Reversed {
@@ -195,6 +199,14 @@ func convolution(op *mhlo.ConvolutionOp) reduction {
 		}
 		f.contract(w.Size, w.WindowDilation*image[numbers.InputSpatial[i]], tap)
 	}
-	f.contract(features, image[numbers.InputFeature], weights[numbers.KernelInputFeature])
+	if !sumsOverBatch(op) {
+		overFeatures()
+	}
 	return f.reduction()
+}
+
+// sumsOverBatch reports whether op's features lie outermost in both operands. So they do in the
+// gradient of a layer's filters, where they are the batch.
+func sumsOverBatch(op *mhlo.ConvolutionOp) bool {
+	return op.Dimensions.InputFeature == 0 && op.Dimensions.KernelInputFeature == 0
 }

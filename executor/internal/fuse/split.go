@@ -20,9 +20,14 @@ import (
 // long too, as each costs a whole result in memory.
 const maxRowRun, maxColumnRun, maxProductRun = maxRow, 1 << 10, 1 << 15
 
+// cachedRun is a product's block if its operands are read again from the cache.
+const cachedRun = 4096
+
 // Splits returns the patterns that divide long reductions and products into blocks.
 func Splits() []rewrite.Pattern {
-	return []rewrite.Pattern{SplitLongReduction(), rewrite.For("split-long-product", splitLongProduct)}
+	return []rewrite.Pattern{
+		SplitLongReduction(), rewrite.For("split-long-product", splitLongProduct), rewrite.For("product-of-patches", productOfPatches),
+	}
 }
 
 // blocking divides some dimensions into blocks. A block has those after the cut one
@@ -121,7 +126,7 @@ func identityOf(b *builder.Builder, op *mhlo.ReduceOp) *ir.Value {
 // productRun returns the most terms that op may sum at once. Where many rows meet the same
 // columns, a few vectors of those should stay in a core's own cache.
 func productRun(op *mhlo.DotGeneralOp) int {
-	const cachedRun, fewestRows, mostPartialSums = 4096, 16, 1 << 24
+	const fewestRows, mostPartialSums = 16, 1 << 24
 	terms, batch := lenOf(op.LHS, op.Dimensions.LHSContracting), lenOf(op.LHS, op.Dimensions.LHSBatching)
 	if min(op.LHS.Type().Len(), op.RHS.Type().Len())/terms/batch < fewestRows || op.Result.Type().Len()*(2*terms/cachedRun) > mostPartialSums {
 		return maxProductRun
@@ -154,4 +159,27 @@ func splitLongProduct(op *mhlo.DotGeneralOp, rw *rewrite.Rewriter) error {
 		RHSBatching: append(rhsAcross, rhsRenumber(numbers.RHSBatching)...), RHSContracting: rhsWithin,
 	})
 	return rw.Replace(op, mhlo.ReduceSum(b, products, intlist.Span(0, len(lhsAcross))...))
+}
+
+// productOfPatches makes the gradient of a layer's filters a product, which can then be split.
+func productOfPatches(op *mhlo.ConvolutionOp, rw *rewrite.Rewriter) error {
+	b, numbers, window := rw.Builder, op.Dimensions, op.Window()
+	summed := append([]int{numbers.KernelInputFeature}, numbers.KernelSpatial...)
+	if !sumsOverBatch(op) || op.FeatureGroupCount*op.BatchGroupCount > 1 || !IsNative(op) || lenOf(op.RHS, summed) <= cachedRun ||
+		slices.ContainsFunc(window, func(w mhlo.WindowDim) bool { return w.Reversed }) {
+		return rw.Skip("it is not a long sum over a batch")
+	}
+	image := stridesOf(op.LHS)
+	patches := view{}.with(dimsOf(op.LHS)[numbers.InputFeature], image[numbers.InputFeature])
+	for i, w := range window {
+		patches = patches.with(w.Size, w.WindowDilation*image[numbers.InputSpatial[i]])
+	}
+	for i, w := range window {
+		patches = patches.with(dimsOf(op.Result)[numbers.OutputSpatial[i]], w.Stride*image[numbers.InputSpatial[i]])
+	}
+	patches = patches.with(dimsOf(op.LHS)[numbers.InputBatch], image[numbers.InputBatch])
+	x := builder.Create(b, &ViewOp{Operand: op.LHS, Dims: patches.dims, Strides: patches.strides}).Result
+	product := mhlo.DotGeneral(b, x, op.RHS, mhlo.DotDimensionNumbers{LHSContracting: intlist.Span(0, len(summed)), RHSContracting: summed})
+	places := append(slices.Clone(numbers.OutputSpatial), numbers.OutputBatch, numbers.OutputFeature)
+	return rw.Replace(op, mhlo.Transpose(b, product, intlist.Inverse(places)...))
 }
