@@ -27,7 +27,7 @@ func TestTransposedConvolutionsAgreeWithTheirMeaning(t *testing.T) {
 		size, taps, groups, out := pair(6, 9), pair(1, 5), 1+random.IntN(2), 2*(1+random.IntN(10))
 		op := &mhlo.ConvolutionOp{
 			LHSDilation: pair(1, 4), Padding: [][2]int{[2]int(pair(-1, 4)), [2]int(pair(0, 4))},
-			Dimensions: mhlo.ChannelsLast(2), FeatureGroupCount: groups, BatchGroupCount: 1,
+			Dimensions: mhlo.ChannelsLast(2), FeatureGroupCount: groups, BatchGroupCount: 1, WindowReversal: []bool{trial%5 == 0, trial%7 < 2},
 		}
 		x, w := integers(random, 9, 2, size[0], size[1], 3*groups), integers(random, 9, taps[0], taps[1], 3, out)
 		if trial%3 == 0 {

@@ -36,7 +36,7 @@ func ConvolveByPhases(b *builder.Builder, op *mhlo.ConvolutionOp) *ir.Value {
 	numbers, window := op.Dimensions, op.Window()
 	var steps tensor.Shape
 	for _, w := range window {
-		if steps = append(steps, w.BaseDilation); w.Stride != 1 || w.WindowDilation != 1 || w.Reversed || w.BaseDilation > mostPhases {
+		if steps = append(steps, w.BaseDilation); w.Stride != 1 || w.WindowDilation != 1 || w.BaseDilation > mostPhases {
 			return nil
 		}
 	}
@@ -95,17 +95,20 @@ func isSurelyFinite(v *ir.Value) bool {
 func convolvePhase(b *builder.Builder, op *mhlo.ConvolutionOp, image *ir.Value, low, places, dims []int) *ir.Value {
 	numbers, rank := op.Dimensions, len(dims)
 	starts, limits := make([]int, rank), slices.Clone(dimsOf(image))
-	taps, apart := make([]int, rank), intlist.Repeat(1, rank)
+	weights, taps, apart := op.RHS, make([]int, rank), intlist.Repeat(1, rank)
 	for i, w := range op.Window() {
 		p, in, kernel := phaseOf(w, places[i]), numbers.InputSpatial[i], numbers.KernelSpatial[i]
 		if p.taps == 0 {
 			return mhlo.Full(b, op.Result.Type().WithDims(dims...), 0)
 		}
+		if w.Reversed {
+			weights = mhlo.Reverse(b, weights, kernel)
+		}
 		starts[in], taps[kernel], apart[kernel] = low[in]+p.start, p.tap, w.BaseDilation
 		limits[in] = starts[in] + dims[numbers.OutputSpatial[i]] + p.taps - 1
 	}
 	return builder.Create(b, &mhlo.ConvolutionOp{
-		LHS: mhlo.Slice(b, image, starts, limits, intlist.Repeat(1, rank)), RHS: mhlo.Slice(b, op.RHS, taps, dimsOf(op.RHS), apart),
+		LHS: mhlo.Slice(b, image, starts, limits, intlist.Repeat(1, rank)), RHS: mhlo.Slice(b, weights, taps, dimsOf(op.RHS), apart),
 		Dimensions: numbers, FeatureGroupCount: op.FeatureGroupCount, BatchGroupCount: op.BatchGroupCount,
 	}).Result
 }
