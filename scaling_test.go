@@ -92,7 +92,8 @@ func TestMemoryGrowsWithTheModel(t *testing.T) {
 			runtime.ReadMemStats(&after)
 			return float64(after.TotalAlloc - before.TotalAlloc)
 		}
-		assert.Less(t, allocated(5000)/allocated(500), 16.0, name)
+		const small = 1300 // for a nest past 12 levels, up to which each adds to the cost of an op
+		assert.Less(t, allocated(10*small)/allocated(small), 16.0, name)
 	}
 }
 
