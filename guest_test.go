@@ -128,5 +128,5 @@ func TestOnlyTheReaderOfFilesTouchesTheSystem(t *testing.T) {
 			}
 		}
 	}
-	assert.Subset(t, []string{"/internal/modelfile", "/internal/hostmemory", "/executor/internal/machine", "/executor/internal/pages"}, users)
+	assert.Subset(t, []string{"/internal/modelfile", "/internal/hostmemory", "/internal/preempt", "/executor/internal/machine", "/executor/internal/pages"}, users)
 }

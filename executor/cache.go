@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -54,10 +55,8 @@ func (p *Program) planFor(ctx context.Context, args []*tensor.Tensor) (*plan, er
 				return nil, err
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if _, ready := preempt.Receive(ctx, e.ready); !ready {
 			return nil, ctx.Err()
-		case <-e.ready:
 		}
 		// A failure is not passed on, as it may come from the first caller's context.
 		if e.plan != nil {

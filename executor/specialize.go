@@ -39,7 +39,7 @@ var (
 // specialize compiles the function for what its keys say of args. It keeps those
 // whose values count.
 func (p *Program) specialize(ctx context.Context, args []*tensor.Tensor) (*plan, error) {
-	ctx = preempt.Context(ctx)
+	ctx = preempt.Punctual(ctx)
 	fn, _ := copyFunc(p.fn)
 	b, values := builder.New(nil), make([]*tensor.Tensor, len(args))
 	for i, param := range fn.Args() {

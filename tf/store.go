@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tfir/tfir/internal/aside"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/resource"
@@ -138,6 +139,7 @@ func (s *Store) awaitTurn(ctx context.Context) error {
 		return nil
 	default:
 	}
+	defer preempt.Watch(ctx)()
 	select {
 	case s.turn <- struct{}{}:
 		return nil

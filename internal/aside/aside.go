@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/preempt"
 )
 
 // Do returns what work does, or the context's error as soon as there is one. Work then
@@ -40,10 +41,8 @@ func await[T any](ctx context.Context, what string, work func() (T, error)) (non
 		defer fault.Recover(&err, what)
 		result, err = work()
 	}()
-	select {
-	case err := <-done:
+	if err, ended := preempt.Receive(ctx, done); ended {
 		return result, nil, err
-	case <-ctx.Done():
-		return none, done, ctx.Err()
 	}
+	return none, done, ctx.Err()
 }

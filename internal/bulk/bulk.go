@@ -6,6 +6,8 @@ import (
 	"context"
 
 	"github.com/tfir/tfir/internal/aside"
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -28,17 +30,17 @@ func Copy(ctx context.Context, dst, src []byte) error {
 	if len(src) > piece {
 		return copyInPieces(ctx, dst, src)
 	}
-	copy(dst, src)
+	piecewise.Copy(dst, src)
 	return nil
 }
 
 func copyInPieces(ctx context.Context, dst, src []byte) error {
 	for ; len(src) > piece; dst, src = dst[piece:], src[piece:] {
-		if copy(dst, src[:piece]); ctx.Err() != nil {
+		if piecewise.Copy(dst, src[:piece]); preempt.Err(ctx) != nil {
 			return ctx.Err()
 		}
 	}
-	copy(dst, src)
+	piecewise.Copy(dst, src)
 	return nil
 }
 
@@ -46,7 +48,7 @@ func copyInPieces(ctx context.Context, dst, src []byte) error {
 func inPieces(ctx context.Context, t *tensor.Tensor, do func(first, count int)) error {
 	step := piece / t.DType().Size()
 	for first := 0; first < t.Len(); first += step {
-		if do(first, min(step, t.Len()-first)); ctx.Err() != nil {
+		if do(first, min(step, t.Len()-first)); preempt.Err(ctx) != nil {
 			return ctx.Err()
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -129,10 +130,8 @@ func (m *Member) wait(ctx context.Context, place func() string) (Values, error) 
 	m.retire()
 	m.mu.Unlock()
 	defer m.mu.Lock()
-	select {
-	case values := <-m.delivery:
+	if values, came := preempt.Receive(ctx, m.delivery); came {
 		return values, nil
-	case <-ctx.Done():
 	}
 	m.mu.Lock()
 	woken := m.place == nil

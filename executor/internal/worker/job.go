@@ -48,7 +48,7 @@ type hand struct {
 func (h *hand) poll(ctx context.Context, cycles int) error {
 	if h.unseen += cycles; h.unseen >= maxCall {
 		h.unseen = 0
-		preempt.AwaitDeadline(ctx)
+		return preempt.Err(ctx)
 	}
 	return ctx.Err()
 }

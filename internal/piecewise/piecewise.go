@@ -1,0 +1,52 @@
+// Package piecewise has the built-in copy and clear for slices of any length. Go cannot preempt
+// those, or a loop that spends its time in them. A collection waits for their end, which takes
+// tens of milliseconds in fresh pages, and all of the process's goroutines wait for the collection.
+package piecewise
+
+import "unsafe"
+
+// piece is the most bytes that are written at once.
+const piece = 128 << 10
+
+func perPiece[T any]() int { return piece / int(max(1, min(unsafe.Sizeof(*new(T)), piece))) }
+
+// Copy is the built-in copy.
+func Copy[T any](dst, src []T) int {
+	n := min(len(dst), len(src))
+	if n <= perPiece[T]() {
+		return copyPiece(dst, src)
+	}
+	backwards := uintptr(unsafe.Pointer(&dst[0]))-uintptr(unsafe.Pointer(&src[0])) < uintptr(n)*unsafe.Sizeof(src[0])
+	for done := 0; done < n; {
+		at, count := done, min(n-done, perPiece[T]())
+		if backwards {
+			at = n - done - count
+		}
+		done += copyPiece(dst[at:at+count], src[at:])
+	}
+	return n
+}
+
+// Clone returns a copy of s.
+func Clone[T any](s []T) []T {
+	clone := make([]T, len(s))
+	Copy(clone, s)
+	return clone
+}
+
+// Clear is the built-in clear.
+func Clear[T any](s []T) {
+	for len(s) > 0 {
+		count := min(len(s), perPiece[T]())
+		clearPiece(s[:count])
+		s = s[count:]
+	}
+}
+
+// These two are not inlined, as the start of a function is where a goroutine gives way.
+
+//go:noinline
+func copyPiece[T any](dst, src []T) int { return copy(dst, src) }
+
+//go:noinline
+func clearPiece[T any](s []T) { clear(s) }

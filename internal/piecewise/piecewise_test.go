@@ -1,0 +1,51 @@
+package piecewise
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/exp/slices"
+)
+
+const step = piece / 8
+
+var lengths = []int{0, 1, step - 1, step, step + 1, 2 * step, 3*step + 7}
+
+func counting(n int) []int64 {
+	s := make([]int64, n)
+	for i := range s {
+		s[i] = int64(i + 1)
+	}
+	return s
+}
+
+func TestCopyIsTheBuiltInWhateverTheOverlap(t *testing.T) {
+	starts := []int{0, 1, step, 4 * step}
+	for _, n := range lengths {
+		for _, to := range starts {
+			for _, from := range starts {
+				got, want := counting(8*step), counting(8*step)
+				require.Equal(t, copy(want[to:][:n], want[from:]), Copy(got[to:][:n], got[from:]))
+				require.True(t, slices.Equal(want, got), "%d elements from %d to %d", n, from, to)
+			}
+		}
+	}
+}
+
+func TestCloneAndClear(t *testing.T) {
+	for _, n := range lengths {
+		got, want := counting(n+1), counting(n+1)
+		clone := Clone(got[:n])
+		Clear(got[:n])
+		require.True(t, slices.Equal(want[:n], clone), "a clone of %d", n)
+		clear(want[:n])
+		require.True(t, slices.Equal(want, got), "clearing %d", n)
+	}
+}
+
+func TestElementsOfAnySize(t *testing.T) {
+	require.Equal(t, 2*piece, Copy(make([]struct{}, 2*piece), make([]struct{}, 3*piece)))
+	large := make([][piece + 1]byte, 3)
+	large[2][piece] = 7
+	require.EqualValues(t, 7, Clone(large)[2][piece])
+}

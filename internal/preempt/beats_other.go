@@ -1,0 +1,7 @@
+//go:build !linux
+
+package preempt
+
+const hasBeats = false
+
+func openBeats() (wait, release func() error) { return nil, nil }
