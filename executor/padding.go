@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -61,7 +62,7 @@ func (p *Program) evaluatePadded(env *ir.Env, args []*tensor.Tensor, rows int) (
 	padded := make([]*tensor.Tensor, len(args))
 	for i, arg := range args {
 		padded[i] = env.NewResult(arg.DType(), rows, arg.Shape()[1])
-		clear(padded[i].Bytes()[copy(padded[i].Bytes(), arg.Bytes()):])
+		piecewise.Clear(padded[i].Bytes()[piecewise.Copy(padded[i].Bytes(), arg.Bytes()):])
 	}
 	results, err := p.evaluate(env, padded)
 	for i, t := range results {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -64,7 +65,7 @@ func (ps *profiles) run(ctx context.Context, p *Program, args []*tensor.Tensor) 
 	defer p.budget.Give(size)
 	for _, t := range results {
 		if t != nil {
-			clear(t.Bytes()) // or a step would be charged for the page faults
+			piecewise.Clear(t.Bytes()) // or a step would be charged for the page faults
 		}
 	}
 	f, err := plan.acquire(ctx)

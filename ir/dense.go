@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/hostmemory"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -130,7 +131,7 @@ func (a *DenseAttr) spelledOut() *tensor.Tensor {
 
 func repeat[T byte | string](dst, unit []T) {
 	for n := copy(dst, unit); n < len(dst); {
-		n += copy(dst[n:], dst[:n])
+		n += piecewise.Copy(dst[n:], dst[:n])
 	}
 }
 

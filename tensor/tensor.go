@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/hostmemory"
+	"github.com/tfir/tfir/internal/piecewise"
 )
 
 // Tensor is a dense row-major array. Its type and shape never change; its
@@ -115,7 +116,7 @@ func FromBytes(dtype DType, data []byte, dims ...int) (*Tensor, error) {
 		return nil, fmt.Errorf("%d bytes are not a whole number of %v elements", len(data), dtype)
 	}
 	if normal := dtype.normalByte; dtype.Bits() < 8 && slices.ContainsFunc(data, func(b byte) bool { return b != normal(b) }) {
-		data = bytes.Clone(data)
+		data = piecewise.Clone(data)
 		for i, b := range data {
 			data[i] = normal(b)
 		}
@@ -123,7 +124,7 @@ func FromBytes(dtype DType, data []byte, dims ...int) (*Tensor, error) {
 	start, n := unsafe.Pointer(unsafe.SliceData(data)), len(data)/dtype.Size()
 	if uintptr(start)%uintptr(dtypes[dtype].goType.Align()) != 0 {
 		aligned := Zeros(dtype, n)
-		copy(aligned.Bytes(), data)
+		piecewise.Copy(aligned.Bytes(), data)
 		start = aligned.data
 	}
 	return view(dtype, start, n, dims)
@@ -240,10 +241,13 @@ func (t *Tensor) CopyFrom(src *Tensor) error {
 	if t.dtype != src.dtype || !t.shape.Equal(src.shape) {
 		return fmt.Errorf("cannot copy %v%v into %v%v", src.dtype, src.shape, t.dtype, t.shape)
 	}
-	if t.dtype.IsPlain() {
-		copy(t.Bytes(), src.Bytes())
-	} else {
-		reflect.Copy(t.slice(), src.slice())
+	switch t.dtype {
+	case String:
+		piecewise.Copy(Data[string](t), Data[string](src))
+	case Tuple:
+		piecewise.Copy(Data[*Tensor](t), Data[*Tensor](src))
+	default:
+		piecewise.Copy(t.Bytes(), src.Bytes())
 	}
 	return nil
 }

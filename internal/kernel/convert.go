@@ -5,6 +5,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -189,7 +190,7 @@ func Bitcast(x *tensor.Tensor, to tensor.DType, dims []int) *tensor.Tensor {
 	out := tensor.Zeros(to, dims...)
 	fromBits, toBits := x.DType().Bits(), to.Bits()
 	if fromBits >= 8 && toBits >= 8 {
-		copy(out.Bytes(), x.Bytes())
+		piecewise.Copy(out.Bytes(), x.Bytes())
 		return out
 	}
 	// An element narrower than a byte has one to itself, so both sides are read

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"golang.org/x/exp/slices"
+
+	"github.com/tfir/tfir/internal/piecewise"
 )
 
 // chirpTransform serves a length with a large prime factor. It is a convolution of a
@@ -22,7 +24,7 @@ func chirpTransform[T float](n int) lineTransform[T] {
 		for k, z := range line {
 			work[k] = phasor[float64]{float64(z.re), float64(z.im)}.times(chirp[k])
 		}
-		clear(work[n:])
+		piecewise.Clear(work[n:])
 		for k, z := range long.run(work, scratch) {
 			work[k] = z.times(filter[k]).conj()
 		}

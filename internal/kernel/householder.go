@@ -3,6 +3,7 @@ package kernel
 import (
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -74,7 +75,7 @@ func (f Householder) R(t Threads, rows int) *tensor.Tensor {
 	s := batchShapeOf(f.Factors)
 	r, size := t.resized(f.Factors, rows, s.cols), f.Factors.DType().Size()
 	for i := range s.count() * rows {
-		clear(r.Bytes()[i*s.cols*size:][:min(i%rows, s.cols)*size])
+		piecewise.Clear(r.Bytes()[i*s.cols*size:][:min(i%rows, s.cols)*size])
 	}
 	return r
 }

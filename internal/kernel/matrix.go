@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -62,7 +63,7 @@ func largest[T double](x []T) int {
 
 func (a matrix[T]) set(b matrix[T]) {
 	for i := range a.rows {
-		copy(a.row(i), b.row(i))
+		piecewise.Copy(a.row(i), b.row(i))
 	}
 }
 

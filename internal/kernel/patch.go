@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/tfir/tfir/tensor"
+import (
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/tensor"
+)
 
 // Patch is a part of an array that begins where some scalar operands say, or as near to
 // that as fits. Neither it nor the array is empty.
@@ -28,7 +31,7 @@ func (b Patch) Write() Routine {
 	return Routine{1, float64(b.Array.Len()), 0, func(buffers []address, _ []byte, _, _ int) {
 		out, array := span{buffers[0], b.Array.Len(), b.DType}, span{buffers[1], b.Array.Len(), b.DType}
 		if out != array {
-			copy(out.bytes(), array.bytes())
+			piecewise.Copy(out.bytes(), array.bytes())
 		}
 		moveEach(out, []int{b.offset(buffers[3:], strides)}, span{buffers[2], b.Dims.Len(), b.DType}, []int{0}, loops)
 	}}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -153,7 +154,7 @@ func philoxRound(a, b, c, d uint32) (_, _, _, _ uint32) {
 // a 64-bit element from two.
 func storeLowBits(out *tensor.Tensor, values []uint32) {
 	if out.DType().Bits() >= 32 {
-		copy(out.Bytes(), tensor.Vector(values...).Bytes())
+		piecewise.Copy(out.Bytes(), tensor.Vector(values...).Bytes())
 		return
 	}
 	for i, word := range values {

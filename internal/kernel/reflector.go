@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/blas"
+
+	"github.com/tfir/tfir/internal/piecewise"
 )
 
 // reflector is I - tau·v·vᴴ.
@@ -178,7 +180,7 @@ func groupOf[T double](t Threads, reflectors []reflector[T]) reflectorGroup[T] {
 // apply needs room for as many rows of a as there are reflectors.
 func (g reflectorGroup[T]) apply(t Threads, a matrix[T], room []T) {
 	w := matrixIn(room, g.v.cols, a.cols)
-	clear(w.data)
+	piecewise.Clear(w.data)
 	w.subtractProduct(t, g.scaled, a)
 	w.solve(t, g.overlap, Triangular{Lower: true, UnitDiagonal: true})
 	a.subtractProduct(t, g.v, w)

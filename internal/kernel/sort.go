@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -62,7 +63,7 @@ func sortKeyed(items, spare []keyed) {
 		}
 		from, to = to, from
 	}
-	copy(items, from)
+	piecewise.Copy(items, from)
 }
 
 func insertionSort(items []keyed) {

@@ -1,6 +1,9 @@
 package kernel
 
-import "github.com/tfir/tfir/tensor"
+import (
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/tensor"
+)
 
 // Transpose returns x with dimension permutation[i] in place i.
 func Transpose(x *tensor.Tensor, permutation []int) *tensor.Tensor {
@@ -133,7 +136,7 @@ func moveLoops[T any](dst []T, to int, src []T, from int, loops []loop) {
 func moveRow[T any](dst []T, to int, src []T, from, n int) {
 	switch {
 	case to == 1 && from == 1:
-		copy(dst[:n], src)
+		piecewise.Copy(dst[:n], src)
 	case to == 1 && from == 0:
 		fill(dst[:n], src[0])
 	case from == 1:
@@ -156,7 +159,7 @@ func fill[T any](dst []T, value T) {
 		dst[i] = value
 	}
 	for done < len(dst) {
-		done += copy(dst[done:], dst[:min(done, blockLen)])
+		done += piecewise.Copy(dst[done:], dst[:min(done, blockLen)])
 	}
 }
 

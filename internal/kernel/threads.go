@@ -4,6 +4,7 @@ import (
 	"context"
 	"unsafe"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -53,7 +54,7 @@ func (t Threads) NewResult(dtype tensor.DType, dims ...int) *tensor.Tensor {
 // zeros is [Threads.NewResult] for zeros of a plain dtype.
 func (t Threads) zeros(dtype tensor.DType, dims ...int) *tensor.Tensor {
 	out := t.NewResult(dtype, dims...)
-	clear(out.Bytes())
+	piecewise.Clear(out.Bytes())
 	return out
 }
 
@@ -64,7 +65,7 @@ func (t Threads) Convert(x *tensor.Tensor, to tensor.DType) *tensor.Tensor {
 	}
 	out := t.NewResult(to, x.Shape()...)
 	if x.DType() == to {
-		copy(out.Bytes(), x.Bytes())
+		piecewise.Copy(out.Bytes(), x.Bytes())
 	} else {
 		convert(spanOf(out), spanOf(x))
 	}
@@ -115,6 +116,6 @@ func (t Threads) Copy(dst, src []byte) {
 		return
 	}
 	t.Each((len(dst)+block-1)/block, float64(len(dst))/bytesPerCycle, func(first, end int) {
-		copy(dst[first*block:min(end*block, len(dst))], src[first*block:])
+		piecewise.Copy(dst[first*block:min(end*block, len(dst))], src[first*block:])
 	})
 }

@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -25,9 +26,9 @@ func cholesky[T double](t Threads, matrices *tensor.Tensor, i int, lower bool) {
 	}
 	for k := range a.rows {
 		if lower {
-			clear(a.row(k)[k+1:])
+			piecewise.Clear(a.row(k)[k+1:])
 		} else {
-			clear(a.row(k)[:k])
+			piecewise.Clear(a.row(k)[:k])
 		}
 	}
 }

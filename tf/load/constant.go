@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/hostmemory"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/pb"
@@ -89,7 +90,7 @@ func (c *constants) elements(t *pb.Tensor, n int) (*tensor.Tensor, error) {
 }
 
 func padWithLast[T any](dst, src []T, width int) {
-	for i := copy(dst, src); i < len(dst); i++ {
+	for i := piecewise.Copy(dst, src); i < len(dst); i++ {
 		dst[i] = dst[i-width]
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -126,7 +127,7 @@ func (d *Division) repeatedPart(constant *ir.DenseAttr, dimension int) *ir.Dense
 		elements = tensor.Zeros(t.DType(), t.Dims()...)
 		rest := elements.Bytes()
 		for all := range stretches {
-			rest = rest[copy(rest, all[:size]):]
+			rest = rest[piecewise.Copy(rest, all[:size]):]
 		}
 	}
 	part, _ := ir.DenseOf(t, elements)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfir/tfir/internal/hostmemory"
 	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -63,7 +64,7 @@ func copyRows[T any](dst []T, to []int64, src []T, from []int64, width int) {
 		case width == 1:
 			dst[d] = src[s]
 		default:
-			copy(dst[d*width:][:width], src[s*width:])
+			piecewise.Copy(dst[d*width:][:width], src[s*width:])
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/rows"
 )
@@ -105,7 +106,7 @@ func add[T int64 | float32 | float64 | complex64 | complex128](s Segments, sums,
 	s.Threads.Each(parts, float64(len(s.IDs))*float64(width)/2, func(first, end int) {
 		low, high := int64(s.Count)*int64(first)/int64(parts), int64(s.Count)*int64(end)/int64(parts)
 		var own [256]int
-		clear(out[int(low)*width : int(high)*width])
+		piecewise.Clear(out[int(low)*width : int(high)*width])
 		for next := 0; next < len(s.IDs); {
 			found := 0
 			for ; next < len(s.IDs) && found < len(own); next++ {

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/exp/slices"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/rows"
 	"github.com/tfir/tfir/tf/internal/sparse"
@@ -77,7 +78,7 @@ func (t Tally) Sparse(size int) (out sparse.Tensor, err error) {
 	if err != nil {
 		return out, err
 	}
-	hit := slices.DeleteFunc(slices.Clone(offsets), func(offset int64) bool { return offset < 0 })
+	hit := slices.DeleteFunc(piecewise.Clone(offsets), func(offset int64) bool { return offset < 0 })
 	slices.Sort(hit)
 	hit = slices.Compact(hit)
 	for i, offset := range offsets {

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/rows"
 )
@@ -25,7 +26,7 @@ func (r Ragged) len() int {
 func (r Ragged) Pack() *tensor.Tensor {
 	parts := []*tensor.Tensor{r.Values.Clone()}
 	for _, splits := range r.Splits {
-		parts = append(parts, tensor.Vector(slices.Clone(splits)...))
+		parts = append(parts, tensor.Vector(piecewise.Clone(splits)...))
 	}
 	return tensor.Opaque(tensor.Vector(parts...).Size(), parts...)
 }

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 	"github.com/tfir/tfir/tf/internal/pb"
 )
@@ -64,11 +65,11 @@ func (b box) rows(full tensor.Shape, visit func(inFull, inPart, n int)) {
 
 func copyElements(dst *tensor.Tensor, to int, src *tensor.Tensor, from, n int) {
 	if dst.DType() == tensor.String {
-		copy(tensor.Data[string](dst)[to:], tensor.Data[string](src)[from:from+n])
+		piecewise.Copy(tensor.Data[string](dst)[to:], tensor.Data[string](src)[from:from+n])
 		return
 	}
 	size := dst.DType().Size()
-	copy(dst.Bytes()[to*size:], src.Bytes()[from*size:(from+n)*size])
+	piecewise.Copy(dst.Bytes()[to*size:], src.Bytes()[from*size:(from+n)*size])
 }
 
 // assemble joins the slices that entry lists. It reads them first, so that only a
