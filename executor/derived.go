@@ -125,10 +125,16 @@ func (p *planner) followAll(recipes []*recipe) (map[derivation]*product, error) 
 	defer room.Discard(0)
 	worker.Enter()
 	defer worker.Leave()
+	if err := pages.Populate(p.ctx, p.workers, room.Bytes()); err != nil {
+		return nil, err
+	}
 	var job worker.Job
 	for _, r := range missing {
 		made, from := products[r.key], p.vault.find(r.origin)
 		room.Discard(r.room())
+		if err := pages.Populate(p.ctx, p.workers, made.Bytes()); err != nil {
+			return nil, err
+		}
 		if err := r.follow(p.ctx, &job, made.Bytes(), room.Bytes()); err != nil {
 			return nil, err
 		}

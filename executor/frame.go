@@ -56,11 +56,19 @@ func (p *plan) acquire(ctx context.Context) (_ *frame, err error) {
 	return f, nil
 }
 
-func (p *plan) newFrame(ctx context.Context, job *worker.Job) (*frame, error) {
+func (p *plan) newFrame(ctx context.Context, job *worker.Job) (f *frame, err error) {
 	if !bulk.IsLarge(ctx, int64(p.arenaSize)) {
-		return p.allocateFrame(job), nil
+		f = p.allocateFrame(job)
+	} else {
+		f, err = aside.Do(ctx, "an allocation", func() (*frame, error) { return p.allocateFrame(job), nil })
 	}
-	return aside.Do(ctx, "an allocation", func() (*frame, error) { return p.allocateFrame(job), nil })
+	if err == nil && p.arenaSize >= pages.Huge {
+		err = pages.Populate(ctx, p.workers, f.arena.Bytes())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
 }
 
 func (p *plan) allocateFrame(job *worker.Job) *frame {

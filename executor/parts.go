@@ -54,7 +54,7 @@ func (s settings) planParts(ctx context.Context, fn *ir.FuncOp, d *batch.Divisio
 			a.strides[arg.Index()] = sizeOf(arg.Type())
 		}
 	}
-	s.threads, s.hostThreads = 1, nil
+	s.threads, s.hostThreads = 1, new(kernel.Threads)
 	part, err := s.planWhole(ctx, fn)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/tfir/tfir/fault"
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -23,6 +24,7 @@ type plan struct {
 	results    []operand
 	arenaSize  int
 	budget     *budget
+	workers    *kernel.Threads
 	evaluates  bool     // some step does, or one of an inner plan
 	hasLong    bool     // some step is long, or one of an inner plan
 	shared     bool     // some step is worth several cores

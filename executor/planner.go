@@ -24,7 +24,7 @@ type planner struct {
 // newPlanner starts a plan for a block, with its arguments and then further ones.
 func newPlanner(ctx context.Context, block *ir.Block, further []*ir.Value, s settings) *planner {
 	s.depth++
-	p := &planner{plan: &plan{budget: s.budget}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
+	p := &planner{plan: &plan{budget: s.budget, workers: s.hostThreads}, settings: s, operands: map[*ir.Value]operand{}, ctx: ctx}
 	p.kernels.target = s.targetFor(block)
 	for _, param := range append(slices.Clip(block.Args()), further...) {
 		p.define(param, slot{home: inArgument, size: max(sizeOf(param.Type()), 0)})

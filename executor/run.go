@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/executor/internal/loans"
+	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/aside"
@@ -28,14 +30,27 @@ func (p *plan) newResults(ctx context.Context, from *ir.Env) (results []*tensor.
 	if err := p.budget.Take("the results", size); err != nil {
 		return nil, 0, err
 	}
-	if !bulk.IsLarge(ctx, size) {
+	if size < pages.Huge || from != &blank && size <= loans.Most {
 		return p.allocateResults(from), size, nil
 	}
-	results, err = aside.Do(ctx, "an allocation", func() ([]*tensor.Tensor, error) { return p.allocateResults(&blank), nil })
-	if err != nil {
+	if results, err = p.allocateLargeResults(ctx, size); err != nil {
 		p.budget.Give(size)
 	}
 	return results, size, err
+}
+
+func (p *plan) allocateLargeResults(ctx context.Context, size int64) (results []*tensor.Tensor, err error) {
+	if !bulk.IsLarge(ctx, size) {
+		results = p.allocateResults(&blank)
+	} else {
+		results, err = aside.Do(ctx, "an allocation", func() ([]*tensor.Tensor, error) { return p.allocateResults(&blank), nil })
+	}
+	for i := 0; err == nil && i < len(results); i++ {
+		if p.writes(i) {
+			err = pages.Touch(ctx, p.workers, results[i].Bytes())
+		}
+	}
+	return results, err
 }
 
 func (p *plan) allocateResults(from *ir.Env) []*tensor.Tensor {

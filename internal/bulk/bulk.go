@@ -15,7 +15,7 @@ import (
 const piece = 1 << 20
 
 // IsLarge reports whether allocating so many bytes could keep the end of ctx waiting.
-func IsLarge(ctx context.Context, size int64) bool { return size > 16*piece && ctx.Done() != nil }
+func IsLarge(ctx context.Context, size int64) bool { return size > 2*piece && ctx.Done() != nil }
 
 // Zeros is [tensor.Zeros].
 func Zeros(ctx context.Context, dtype tensor.DType, dims tensor.Shape) (*tensor.Tensor, error) {

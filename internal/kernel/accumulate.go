@@ -33,7 +33,9 @@ func AddTimes[T anySum](sums []T, factor T, x []T) {
 		return
 	}
 	if doubles, ok := any(sums).([]float64); ok && len(sums) >= longRow && factor != 0 {
-		blasRoutines.Daxpy(len(sums), any(factor).(float64), any(x).([]float64), 1, doubles, 1)
+		for at := 0; at < len(sums); at += longestCall {
+			blasRoutines.Daxpy(min(len(sums)-at, longestCall), any(factor).(float64), any(x).([]float64)[at:], 1, doubles[at:], 1)
+		}
 		return
 	}
 	for i, v := range x[:len(sums)] {

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/internal/intlist"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -109,7 +110,7 @@ func Fold[T realSum](m Monoid, acc T, x []T) T {
 func foldRows[T realSum](m Monoid, acc, spare []T, from, to int, row func(i int) []T) {
 	if middle := (from + to) / 2; m == Sum && to-from > longestRun {
 		foldRows(m, acc, spare, from, middle, row)
-		rest := spare[:copy(spare[:len(acc)], row(middle))]
+		rest := spare[:piecewise.Copy(spare[:len(acc)], row(middle))]
 		foldRows(m, rest, spare[len(rest):], middle+1, to, row)
 		AddTo(acc, rest)
 		return

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/blas/gonum"
+
+	"github.com/tfir/tfir/internal/piecewise"
 )
 
 // Faster ways to the same bits, for float32.
@@ -11,12 +13,15 @@ import (
 // longRow is the length from which gonum's vectorized loops pay for their call.
 const longRow = 32
 
+// longestCall is how many elements they get at once, as Go cannot preempt assembly.
+const longestCall = 16 << 10
+
 func binarySingles(f BinaryFunc, out, x, y []float32) {
 	switch {
 	case f == Add && len(out) >= longRow:
-		addScaled(out[:copy(out, x)], 1, y)
+		addScaled(out[:piecewise.Copy(out, x)], 1, y)
 	case f == Subtract && len(out) >= longRow:
-		addScaled(out[:copy(out, x)], -1, y)
+		addScaled(out[:piecewise.Copy(out, x)], -1, y)
 	case f <= Divide:
 		binaryNumbers(f, out, x, y)
 	default:
@@ -26,7 +31,9 @@ func binarySingles(f BinaryFunc, out, x, y []float32) {
 
 // addScaled adds x times a factor to sums. With a factor of zero it would skip NaN too.
 func addScaled(sums []float32, factor float32, x []float32) {
-	gonum.Implementation{}.Saxpy(len(sums), factor, x, 1, sums, 1)
+	for at := 0; at < len(sums); at += longestCall {
+		gonum.Implementation{}.Saxpy(min(len(sums)-at, longestCall), factor, x[at:], 1, sums[at:], 1)
+	}
 }
 
 // scaleSingles multiplies by a factor other than zero. Adding to -0 changes nothing.

@@ -18,14 +18,14 @@ type Account struct {
 	retired bool
 }
 
-// mostStock is how many bytes a stock holds at most.
-const mostStock = 16 << 20
+// Most is how many bytes a stock holds at most.
+const Most = 16 << 20
 
 // Lend returns a tensor whose elements are undefined, or nil if it is left to the collector.
 func (a *Account) Lend(dtype tensor.DType, dims tensor.Shape) *tensor.Tensor {
 	const sizesPerDoubling = 4
 	n := dims.Len()
-	if dtype != tensor.String && !dtype.IsPlain() || dims.Check() != nil || n > mostStock {
+	if dtype != tensor.String && !dtype.IsPlain() || dims.Check() != nil || n > Most {
 		return nil
 	}
 	step := max(1<<bits.Len(uint(n))/(2*sizesPerDoubling), 1)
@@ -88,7 +88,7 @@ func (s shelf) bytes() int { return s.len * s.dtype.Size() }
 
 // take returns nil if too much is lent already.
 func (s *stock) take(from shelf) (whole *tensor.Tensor) {
-	if s.lentBytes+from.bytes() > mostStock {
+	if s.lentBytes+from.bytes() > Most {
 		return nil
 	}
 	s.lentBytes += from.bytes()
@@ -98,7 +98,7 @@ func (s *stock) take(from shelf) (whole *tensor.Tensor) {
 	} else {
 		whole = tensor.Zeros(from.dtype, from.len)
 	}
-	if s.lentBytes+s.idleBytes > mostStock {
+	if s.lentBytes+s.idleBytes > Most {
 		clear(s.idle)
 		s.idleBytes = 0
 	}

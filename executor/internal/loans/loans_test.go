@@ -25,11 +25,11 @@ func TestLoansAreApartUntilTheyEnd(t *testing.T) {
 
 func TestAStockIsBounded(t *testing.T) {
 	var a Account
-	assert.Nil(t, a.Lend(tensor.F32, []int{mostStock / 2}))
-	for n := 1 << 10; n < mostStock/8; n += n / 2 {
+	assert.Nil(t, a.Lend(tensor.F32, []int{Most / 2}))
+	for n := 1 << 10; n < Most/8; n += n / 2 {
 		require.NotNil(t, a.Lend(tensor.F32, []int{n}))
 		a.Reclaim(func([]byte) bool { return true })
-		assert.LessOrEqual(t, a.stock.idleBytes, mostStock)
+		assert.LessOrEqual(t, a.stock.idleBytes, Most)
 	}
 }
 

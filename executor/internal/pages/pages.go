@@ -17,7 +17,8 @@ const (
 	// Least is the smallest inbox that is mapped. Rounding up to whole pages would waste much of a smaller one.
 	Least = 16 << 10
 
-	hugePage = 2 << 20
+	// Huge is the size of a huge page.
+	Huge = 2 << 20
 
 	// budget bounds all mappings together. One is unmapped only after a collection, and
 	// does nothing to bring that on. Further blocks come from the heap, and so they do.
@@ -32,7 +33,7 @@ type Block struct{ memory []byte }
 
 // New returns a block of zeros, in huge pages if it is large enough.
 func New(size int) *Block {
-	b := allocate(size, hugePage) // the heap recycles smaller ones faster
+	b := allocate(size, Huge) // the heap recycles smaller ones faster
 	preferHugePages(b.memory)
 	return b
 }

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"os"
+	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -10,8 +11,8 @@ import (
 // mapMemory returns memory that starts with a huge page, if it is as large as one.
 func mapMemory(size int) (memory []byte, unmap func(), err error) {
 	alignment := 1
-	if size >= hugePage {
-		alignment = hugePage
+	if size >= Huge {
+		alignment = Huge
 	}
 	all, err := unix.Mmap(-1, 0, size+alignment-1, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {
@@ -35,9 +36,15 @@ func advise(memory []byte, page, advice int) {
 
 // preferHugePages spares weights that stream from main memory a walk of the page tables
 // every few lines.
-func preferHugePages(memory []byte) { advise(memory, hugePage, unix.MADV_HUGEPAGE) }
+func preferHugePages(memory []byte) { advise(memory, Huge, unix.MADV_HUGEPAGE) }
 
-// populate costs less than the page faults that it saves.
-func populate(memory []byte) { advise(memory, os.Getpagesize(), unix.MADV_POPULATE_WRITE) }
+// populate covers every page that memory reaches into. It costs less than the page faults that
+// it saves, and a garbage collection does not wait for a system call.
+func populate(memory []byte) {
+	start := uintptr(unsafe.Pointer(unsafe.SliceData(memory)))
+	before := start % uintptr(os.Getpagesize())
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start-before, before+uintptr(len(memory)), unix.MADV_POPULATE_WRITE) // it is only advice
+	runtime.KeepAlive(memory)
+}
 
 func discard(memory []byte) { advise(memory, os.Getpagesize(), unix.MADV_DONTNEED) }
