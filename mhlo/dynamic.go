@@ -15,16 +15,13 @@ import (
 // have as attributes or result types. Where those vectors are constants, Infer
 // gives static types.
 
-// maxRank bounds the rank that the length of a vector may ask for.
-const maxRank = 1 << 10
-
 // vectorLength returns the length, which may be unknown, that integer vectors
 // share with each other and with length.
 func vectorLength(length int, vectors ...*ir.Value) (int, error) {
 	for _, v := range vectors {
 		t := v.Type()
 		shared, ok := ir.MeetDim(length, t.Dim(0))
-		if !ok || !hasRank(t, 1) || !t.DType().IsInteger() || shared > maxRank {
+		if !ok || !hasRank(t, 1) || !t.DType().IsInteger() || shared > tensor.MaxRank {
 			return 0, fmt.Errorf("%v must be a vector with an integer for each dimension", t)
 		}
 		length = shared

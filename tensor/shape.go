@@ -15,8 +15,8 @@ type Shape []int
 // maxElements keeps a size in bytes within an int for every dtype.
 const maxElements = math.MaxInt / 16
 
-// maxRank is for shapes that are read from data. A lowering may double a file's ranks.
-const maxRank = 1 << 10
+// MaxRank is the most dimensions that a tensor has. Files allow fewer, as a lowering may double a rank.
+const MaxRank = 1 << 10
 
 // Len returns the number of elements.
 func (s Shape) Len() int {
@@ -27,10 +27,10 @@ func (s Shape) Len() int {
 	return n
 }
 
-// Check reports a negative dimension, an element count that overflows, or a rank above 1,024.
+// Check reports a negative dimension, an element count that overflows, or a rank above [MaxRank].
 func (s Shape) Check() error {
-	if len(s) > maxRank {
-		return fault.Errorf(fault.ErrLimit, "rank %d is past the limit of %d", len(s), maxRank)
+	if len(s) > MaxRank {
+		return fault.Errorf(fault.ErrLimit, "rank %d is past the limit of %d", len(s), MaxRank)
 	}
 	n := 1
 	for _, d := range s {

@@ -86,12 +86,9 @@ var _ = ir.Define[ConstShapeOp]("shape.const_shape", ir.Pure|ir.ExplicitTypes).
 		func(p *ir.Parser, op *ConstShapeOp) { op.Shape = ir.Dense(shapeResult(p.Ints())[0]) },
 		func(p *ir.Printer, op *ConstShapeOp) { p.Ints(op.Shape.Tensor().Ints()) }))
 
-// maxRank keeps a splat from standing for more sizes than any tensor has.
-const maxRank = 1 << 10
-
 func (op *ConstShapeOp) Verify() error {
 	if op.Shape == nil || !op.Shape.Known() || !ir.Compatible(op.Shape.Type(), ir.Tensor(tensor.Index, ir.Dynamic)) ||
-		op.Shape.Type().Len() > maxRank {
+		op.Shape.Type().Len() > tensor.MaxRank {
 		return errors.New("the shape must be a short vector of index")
 	}
 	return hasRank(op.Result, op.Shape.Type().Len())

@@ -160,8 +160,7 @@ func (f *family) fitElementShapes(makers []ir.Op) error {
 
 // shortConstant is [ir.ConstantOf] for what can be a shape. A splat may claim any length.
 func shortConstant(v *ir.Value) (*tensor.Tensor, bool) {
-	const maxRank = 1 << 10
-	if v.Type().Len() > maxRank {
+	if v.Type().Len() > tensor.MaxRank {
 		return nil, false
 	}
 	return ir.ConstantOf(v)
