@@ -138,12 +138,7 @@ func (a matrix[T]) subtractCombination(t Threads, y, weights []T) {
 		}
 		return
 	}
-	switch y := any(y).(type) {
-	case []float64:
-		blasRoutines.Dgemv(blas.Trans, a.rows, a.cols, -1, any(a.data).([]float64), a.stride, any(weights).([]float64), 1, 1, y, 1)
-	case []complex128:
-		blasRoutines.Zgemv(blas.Trans, a.rows, a.cols, -1, any(a.data).([]complex128), a.stride, any(weights).([]complex128), 1, 1, y, 1)
-	}
+	a.addCombination(y, -1, weights, blas.Trans)
 }
 
 // subtractProduct subtracts x·y. The threads share tiles of a.

@@ -56,16 +56,8 @@ func (a matrix[T]) reflectRows(t Threads, h reflector[T], work []T) {
 		t.Vectors.AddProduct(-realPart(h.tau), asColumn(h.v).general(), w, a.general())
 		return
 	}
-	switch data := any(a.data).(type) {
-	case []float64:
-		v, w := any(h.v).([]float64), any(work).([]float64)
-		blasRoutines.Dgemv(blas.Trans, a.rows, a.cols, 1, data, a.stride, v, 1, 1, w, 1)
-		blasRoutines.Dger(a.rows, a.cols, -any(h.tau).(float64), v, 1, w, 1, data, a.stride)
-	case []complex128:
-		v, w := any(h.v).([]complex128), any(work).([]complex128)
-		blasRoutines.Zgemv(blas.ConjTrans, a.rows, a.cols, 1, data, a.stride, v, 1, 1, w, 1)
-		blasRoutines.Zgerc(a.rows, a.cols, -any(h.tau).(complex128), v, 1, w, 1, data, a.stride)
-	}
+	a.addCombination(work, 1, h.v, blas.ConjTrans)
+	a.addOuterProduct(-h.tau, h.v, work)
 }
 
 // reflectColumns sets a to a·H. work has room for a column.
@@ -80,16 +72,8 @@ func (a matrix[T]) reflectColumns(t Threads, h reflector[T], work []T) {
 		t.Vectors.AddProduct(-realPart(h.tau), w, v, a.general())
 		return
 	}
-	switch data := any(a.data).(type) {
-	case []float64:
-		v, w := any(h.v).([]float64), any(work).([]float64)
-		blasRoutines.Dgemv(blas.NoTrans, a.rows, a.cols, 1, data, a.stride, v, 1, 1, w, 1)
-		blasRoutines.Dger(a.rows, a.cols, -any(h.tau).(float64), w, 1, v, 1, data, a.stride)
-	case []complex128:
-		v, w := any(h.v).([]complex128), any(work).([]complex128)
-		blasRoutines.Zgemv(blas.NoTrans, a.rows, a.cols, 1, data, a.stride, v, 1, 1, w, 1)
-		blasRoutines.Zgerc(a.rows, a.cols, -any(h.tau).(complex128), w, 1, v, 1, data, a.stride)
-	}
+	a.addRowProducts(work, h.v)
+	a.addOuterProduct(-h.tau, work, h.v)
 }
 
 // reflectBothSides sets a Hermitian a to Hᴴ·a·H, which is a - v·u - uᴴ·vᴴ for some row u. work

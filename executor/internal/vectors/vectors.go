@@ -70,7 +70,11 @@ func (c *call) run(f form, length int) {
 
 // launch runs k on rows of so many whole vectors, and so many further elements.
 func (c *call) launch(k *machine.Kernel, whole, tail int) {
-	k.Run(unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&c.buffers)), len(c.buffers)), &c.scratch, mostVectors-whole, whole+min(tail, 1))
+	const perCall = 1 << 10 // as Go cannot preempt one
+	buffers := unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&c.buffers)), len(c.buffers))
+	for at, end := mostVectors-whole, mostVectors+min(tail, 1); at < end; at += perCall {
+		k.Run(buffers, &c.scratch, at, min(perCall, end-at))
+	}
 }
 
 // groupOf returns how many of the rows that are left a kernel takes.

@@ -35,8 +35,11 @@ func TestRowOperationsAgreeWithGonum(t *testing.T) {
 	}
 	for _, backend := range machine.Backends() {
 		v := vectors.For(backend)
-		for range 200 {
+		for turn := range 200 {
 			m, k, n := 1+random.IntN(19), 1+random.IntN(19), 1+random.IntN(40)
+			if turn < 3 { // rows that take several calls
+				m, k, n = 3, 2, 8192+n*turn
+			}
 			a, _ := matrix(m, k)
 			b, _ := matrix(k, n)
 			got, want := matrix(m, n)
@@ -47,7 +50,7 @@ func TestRowOperationsAgreeWithGonum(t *testing.T) {
 			gotDots, wantDots := matrix(1, m)
 			v.MultiplyRows(got, b.Data, gotDots.Data)
 			blas64.Gemv(blas.NoTrans, 1, want, vector(b, 0), 0, vector(wantDots, 0))
-			require.InDeltaSlice(t, wantDots.Data, gotDots.Data, 1e-12)
+			require.InDeltaSlice(t, wantDots.Data, gotDots.Data, 1e-12*max(1, float64(n)/40))
 
 			turns := make([]kernel.Rotation, m-1)
 			for i := range turns {
