@@ -42,13 +42,11 @@ func BenchmarkCancellation(b *testing.B) {
 		return model, tfir.Tensors{"arg0": tensor.Zeros(tensor.F32, 4)}
 	}}
 	for _, g := range andWorkloads(b, append(slowGuests(b), compiling)...) {
-		b.Run("native/"+g.name, func(b *testing.B) { measureCancellation(b, g) })
-		b.Run("portable/"+g.name, func(b *testing.B) { measureCancellation(b, g, tfir.WithPortable(true)) })
+		g.onBothPaths(b, measureCancellation)
 	}
 }
 
-func measureCancellation(b *testing.B, g guest, options ...tfir.Option) {
-	model, inputs := g.load(b, options...)
+func measureCancellation(b *testing.B, model *tfir.Model, inputs tfir.Tensors) {
 	// run returns when the last of so many runs ended, or the first that ctx ended.
 	run := func(ctx context.Context, runs int) time.Time {
 		defer awaitAbandonedWork()

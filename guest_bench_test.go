@@ -30,6 +30,16 @@ type guest struct {
 	load func(b *testing.B, options ...tfir.Option) (*tfir.Model, tfir.Tensors)
 }
 
+// onBothPaths measures the model with machine code and without.
+func (g guest) onBothPaths(b *testing.B, measure func(*testing.B, *tfir.Model, tfir.Tensors)) {
+	for _, path := range []string{"native", "portable"} {
+		b.Run(path+"/"+g.name, func(b *testing.B) {
+			model, inputs := g.load(b, tfir.WithPortable(path == "portable"))
+			measure(b, model, inputs)
+		})
+	}
+}
+
 // scrambled returns a tensor of small whole numbers, in no order.
 func scrambled(dtype tensor.DType, dims ...int) *tensor.Tensor {
 	values := make([]int, tensor.Shape(dims).Len())
@@ -74,8 +84,7 @@ func BenchmarkCollection(b *testing.B) {
 		})
 	})
 	for _, g := range andWorkloads(b, append(slowGuests(b), product(4096))...) {
-		b.Run(g.name, func(b *testing.B) {
-			model, inputs := g.load(b)
+		g.onBothPaths(b, func(b *testing.B, model *tfir.Model, inputs tfir.Tensors) {
 			measureCollection(b, 1, func(ctx context.Context) {
 				for ctx.Err() == nil {
 					if _, err := model.Run(ctx, inputs); ctx.Err() == nil {

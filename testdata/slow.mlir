@@ -114,6 +114,16 @@ func.func private @descend(%x: tensor<f32>, %depth: tensor<i32>) -> tensor<f32> 
   return %y : tensor<f32>
 }
 
+func.func @tall_matrix(%x: tensor<524288x16xf32>) -> tensor<16x16xf32> {
+  %y:2 = "tf.Qr"(%x) : (tensor<524288x16xf32>) -> (tensor<524288x16xf32>, tensor<16x16xf32>)
+  return %y#1 : tensor<16x16xf32>
+}
+
+func.func @wide_matrix(%x: tensor<16x524288xf32>) -> tensor<16xf32> {
+  %y:3 = "tf.Svd"(%x) {compute_uv = false} : (tensor<16x524288xf32>) -> (tensor<16xf32>, tensor<*xf32>, tensor<*xf32>)
+  return %y#0 : tensor<16xf32>
+}
+
 // The second insertion finds the table full, and the export has nothing large among its operands.
 func.func @table(%x: tensor<1xi64>) -> tensor<*xi64> {
   %t = "tf.MutableHashTableV2"() {key_dtype = i64, value_dtype = i64, shared_name = "t"} : () -> !handle
