@@ -9,11 +9,10 @@ import (
 const hasBeats = true
 
 // openBeats returns a function that waits for the next beat in Go's poller of files.
-func openBeats() (wait, release func() error) {
+func openBeats() (wait func() error, release func()) {
 	fd, err := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
 	if err != nil {
-		fail := func() error { return err }
-		return fail, fail
+		return func() error { return err }, func() {}
 	}
 	every := unix.NsecToTimespec(beat.Nanoseconds())
 	err = unix.TimerfdSettime(fd, 0, &unix.ItimerSpec{Interval: every, Value: every}, nil)
@@ -24,5 +23,5 @@ func openBeats() (wait, release func() error) {
 			_, err = file.Read(count[:])
 		}
 		return err
-	}, file.Close
+	}, func() { _ = file.Close() }
 }

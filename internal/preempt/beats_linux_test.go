@@ -27,7 +27,7 @@ func TestBeatsComeUntilTheyAreReleased(t *testing.T) {
 	require.NoError(t, wait())
 	require.NoError(t, wait())
 	require.Equal(t, 1, openTimers())
-	require.NoError(t, release())
+	release()
 	require.Error(t, wait())
 }
 

@@ -4,4 +4,4 @@ package preempt
 
 const hasBeats = false
 
-func openBeats() (wait, release func() error) { return nil, nil }
+func openBeats() (wait func() error, release func()) { return nil, nil }

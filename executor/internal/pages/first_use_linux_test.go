@@ -15,7 +15,7 @@ import (
 func TestWritesFindTheirPages(t *testing.T) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	faultsOfWriting := func(prepare func(context.Context, *kernel.Threads, []byte) error) int64 {
+	faultsOfWriting := func(prepare func(context.Context, *kernel.Threads, []byte) error) int {
 		memory, unmap, err := mapMemory(64 * Huge)
 		require.NoError(t, err)
 		defer unmap()
@@ -24,11 +24,11 @@ func TestWritesFindTheirPages(t *testing.T) {
 		require.NoError(t, unix.Getrusage(unix.RUSAGE_THREAD, &before))
 		clear(memory)
 		require.NoError(t, unix.Getrusage(unix.RUSAGE_THREAD, &after))
-		return int64(after.Minflt - before.Minflt)
+		return int(after.Minflt - before.Minflt)
 	}
-	assert.Less(t, faultsOfWriting(Touch), int64(32))
+	assert.Less(t, faultsOfWriting(Touch), 32)
 	if unix.Madvise(nil, unix.MADV_POPULATE_WRITE) != nil {
 		t.Skip("Linux before 5.14 cannot populate")
 	}
-	assert.Less(t, faultsOfWriting(Populate), int64(32))
+	assert.Less(t, faultsOfWriting(Populate), 32)
 }
