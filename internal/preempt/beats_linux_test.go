@@ -24,11 +24,14 @@ func openTimers() (n int) {
 
 func TestBeatsComeUntilTheyAreReleased(t *testing.T) {
 	wait, release := openBeats()
-	require.NoError(t, wait())
-	require.NoError(t, wait())
+	time.Sleep(3 * beat)
+	passed, err := wait()
+	require.NoError(t, err)
+	require.GreaterOrEqual(t, passed, 3)
 	require.Equal(t, 1, openTimers())
 	release()
-	require.Error(t, wait())
+	_, err = wait()
+	require.Error(t, err)
 }
 
 func TestWaitersLeaveNoTimerOpen(t *testing.T) {

@@ -4,4 +4,4 @@ package preempt
 
 const hasBeats = false
 
-func openBeats() (wait func() error, release func()) { return nil, nil }
+func openBeats() (wait func() (int, error), release func()) { return nil, nil }

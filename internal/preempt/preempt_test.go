@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -49,4 +50,15 @@ func TestReceive(t *testing.T) {
 	c <- 2
 	value, _ = Receive(ctx, c)
 	assert.Equal(t, 2, value, "a value that is there comes before the context's end")
+}
+
+func TestADeadlineComesOnAFakeClock(t *testing.T) {
+	for _, timeout := range []time.Duration{0, time.Millisecond, time.Hour} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), timeout)
+			defer cancel()
+			_, came := Receive(ctx, make(chan int))
+			assert.False(t, came)
+		})
+	}
 }

@@ -37,21 +37,20 @@ func Watch(ctx context.Context) (stop func() bool) {
 	if !has || !hasBeats {
 		return func() bool { return false }
 	}
-	return time.AfterFunc(time.Until(deadline)-lead, func() { beatUntil(deadline.Add(2 * beat)) }).Stop
+	return time.AfterFunc(time.Until(deadline)-lead, func() { beatFor(int(time.Until(deadline)/beat) + 3) }).Stop
 }
 
-// beating has the time of the last beat that is wanted, which is zero if there are none.
+// beating has the number of beats that are still wanted. They are counted, and not timed, because
+// package time's clock may be a test's, which stands still while a file is awaited.
 var beating struct {
 	sync.Mutex
-	until time.Time
+	left int
 }
 
-func beatUntil(end time.Time) {
+func beatFor(beats int) {
 	beating.Lock()
-	isFirst := beating.until.IsZero()
-	if end.After(beating.until) {
-		beating.until = end
-	}
+	isFirst := beating.left <= 0
+	beating.left = max(beating.left, beats, 1)
 	beating.Unlock()
 	if !isFirst {
 		return
@@ -59,11 +58,12 @@ func beatUntil(end time.Time) {
 	wait, release := openBeats()
 	defer release()
 	for goesOn := true; goesOn; {
-		err := wait() // without beats, deadlines are as late as any in Go
+		passed, err := wait()
 		beating.Lock()
-		if goesOn = err == nil && time.Now().Before(beating.until); !goesOn {
-			beating.until = time.Time{}
+		if beating.left -= passed; err != nil {
+			beating.left = 0 // without beats, deadlines are as late as any in Go
 		}
+		goesOn = beating.left > 0
 		beating.Unlock()
 	}
 }
