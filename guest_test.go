@@ -2,6 +2,7 @@ package tfir_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -94,6 +96,37 @@ func TestManyCallersGetTheSerialResults(t *testing.T) {
 		})
 	}
 	require.NoError(t, group.Wait())
+}
+
+func TestAModelRunsOnAFakeClock(t *testing.T) {
+	const n, matrix = 256, "tensor<256x256xf32>"
+	identity := make([]float32, n*n)
+	for i := range n {
+		identity[i*n+i] = 1
+	}
+	square := func(t *testing.T) {
+		model, err := loadText("m.mlir", mainOf(matrix, matrix, fmt.Sprintf("%%y = stablehlo.dot %%x, %%x : (%s, %[1]s) -> %[1]s", matrix)))
+		require.NoError(t, err)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		inputs := tfir.Tensors{"arg0": tensor.Of(identity, n, n)}
+		outputs, err := model.Run(ctx, inputs)
+		require.NoError(t, err)
+		require.Len(t, outputs, 1)
+		for _, output := range outputs {
+			assert.Equal(t, inputs["arg0"].Bytes(), output.Bytes())
+		}
+		for range 20 { // at various points of a run
+			ctx, cancel := context.WithCancel(ctx)
+			go cancel()
+			if _, err := model.Run(ctx, inputs); err != nil {
+				require.ErrorIs(t, err, context.Canceled)
+			}
+		}
+	}
+	synctest.Test(t, square)
+	square(t)
+	synctest.Test(t, square)
 }
 
 func TestNoFileOfAModelMayLeadOutside(t *testing.T) {

@@ -29,6 +29,9 @@ func MeasureCeilings(ctx context.Context, options Options) (Ceilings, error) {
 	if s.backend == nil {
 		return Ceilings{}, errors.New("executor: the machine cannot be measured without native code")
 	}
+	if clock.IsFake() {
+		return Ceilings{}, errors.New("executor: the machine cannot be measured with a fake clock")
+	}
 	const shared, memory = 8 << 20, 256 << 20
 	var c Ceilings
 	var errs [4]error

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tfir/tfir/internal/clock"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -36,7 +37,7 @@ func (p *pool) take() *stock {
 func (p *pool) put(s *stock) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.fresh = append(p.fresh, s); p.timer == nil {
+	if p.fresh = append(p.fresh, s); p.timer == nil && !clock.IsFake() { // a bubble's timer would end with it
 		p.timer = time.AfterFunc(period, p.age)
 	}
 }

@@ -60,9 +60,10 @@ func Enter() {
 // Leave ends what [Enter] began.
 func Leave() { callers.Add(-1) }
 
-// recruit reserves up to n idle workers.
+// recruit reserves up to n idle workers. A caller in a synctest bubble gets none: Go ends the
+// process if one from outside touches its context, and one from inside would spin forever.
 func recruit(helpers []*worker, n int) []*worker {
-	if n == 0 {
+	if n == 0 || clock.IsFake() {
 		return helpers
 	}
 	all := workers()
