@@ -138,7 +138,7 @@ func (a matrix[T]) subtractCombination(t Threads, y, weights []T) {
 		}
 		return
 	}
-	a.addCombination(y, -1, weights, blas.Trans)
+	a.addVectorProduct(blas.Trans, y, -1, weights)
 }
 
 // subtractProduct subtracts x·y. The threads share tiles of a.

@@ -56,7 +56,7 @@ func (a matrix[T]) reflectRows(t Threads, h reflector[T], work []T) {
 		t.Vectors.AddProduct(-realPart(h.tau), asColumn(h.v).general(), w, a.general())
 		return
 	}
-	a.addCombination(work, 1, h.v, blas.ConjTrans)
+	a.addVectorProduct(blas.ConjTrans, work, 1, h.v)
 	a.addOuterProduct(-h.tau, h.v, work)
 }
 
@@ -72,7 +72,7 @@ func (a matrix[T]) reflectColumns(t Threads, h reflector[T], work []T) {
 		t.Vectors.AddProduct(-realPart(h.tau), w, v, a.general())
 		return
 	}
-	a.addRowProducts(work, h.v)
+	a.addVectorProduct(blas.NoTrans, work, 1, h.v)
 	a.addOuterProduct(-h.tau, work, h.v)
 }
 
