@@ -64,9 +64,12 @@ func (t Threads) Convert(x *tensor.Tensor, to tensor.DType) *tensor.Tensor {
 		return Convert(x, to)
 	}
 	out := t.NewResult(to, x.Shape()...)
-	if x.DType() == to {
+	switch {
+	case x.DType() == to:
 		piecewise.Copy(out.Bytes(), x.Bytes())
-	} else {
+	case x.DType() == tensor.F32 && to == tensor.F64:
+		t.widen(Words[float64](out), Words[float32](x))
+	default:
 		convert(spanOf(out), spanOf(x))
 	}
 	return out

@@ -11,6 +11,8 @@ type Vectors interface {
 	MultiplyRows(a blas64.General, x, y []float64)
 	// RotateRows applies each rotation k to the rows k and k + 1, in order.
 	RotateRows(a blas64.General, turns []Rotation)
+	// Widen sets out to x, which may be of any length.
+	Widen(out []float64, x []float32)
 	// FoldRuns sets the row of out that each run names to the run's rows of x, combined in
 	// order. The monoid is Sum, Product, Greatest or Least.
 	FoldRuns(m Monoid, out, x []float32, runs Runs)
@@ -43,6 +45,16 @@ func (a matrix[T]) general() blas64.General {
 
 func asRow[T double](x []T) matrix[T]    { return matrixIn(x, 1, len(x)) }
 func asColumn[T double](x []T) matrix[T] { return matrixIn(x, len(x), 1) }
+
+// widen is [Vectors.Widen].
+func (t Threads) widen(out []float64, x []float32) {
+	const shortest = 128 // to pay for a call
+	if t.Vectors != nil && len(x) >= shortest {
+		t.Vectors.Widen(out, x)
+	} else {
+		cast(out, x)
+	}
+}
 
 // rotateRows is [Vectors.RotateRows].
 func rotateRows(t Threads, a matrix[float64], turns []Rotation) {

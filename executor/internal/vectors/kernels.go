@@ -28,6 +28,7 @@ const (
 	mixing   operation = iota // adds to each of the out rows the in rows, times its own numbers
 	dotting                   // adds to a vector of numbers for each of the in rows its products with the first
 	rotating                  // turns each pair of neighbours in order, by a cosine and a sine
+	widening                  // sets a row to one of f32
 	operations
 )
 
@@ -72,14 +73,16 @@ func (f form) build(target loop.Target) *loop.Builder {
 	}
 	b.Buffer(loop.Buffer{Role: numbers, Len: mostRows * mostLanes, Size: 8})
 	for i := range f.out + f.in {
-		role := loop.Input
+		row := loop.Buffer{Role: loop.Input, Len: length, Size: 8}
 		if i < written {
-			role = loop.Output
+			row.Role = loop.Output
+		} else if f.operation == widening {
+			row.Size = 4
 		}
-		b.Buffer(loop.Buffer{Role: role, Len: length, Size: 8})
+		b.Buffer(row)
 	}
 	eachColumn(b, length, func(v column) {
-		[...]func(form){mixing: v.mix, dotting: v.dot, rotating: v.rotate}[f.operation](f)
+		[...]func(form){mixing: v.mix, dotting: v.dot, rotating: v.rotate, widening: v.widen}[f.operation](f)
 	})
 	return b
 }
@@ -142,3 +145,5 @@ func (v column) rotate(f form) {
 	}
 	v.Store(v.row(f.out), x)
 }
+
+func (v column) widen(form) { v.Store(v.row(0), v.Decode(loop.Single, v.Load(v.row(1)))) }

@@ -133,3 +133,14 @@ func (l *library) RotateRows(a blas64.General, turns []kernel.Rotation) {
 		call.run(form{operation: rotating, out: n, in: 1}, a.Cols)
 	}
 }
+
+func (l *library) Widen(out []float64, x []float32) {
+	call := l.begin()
+	defer call.end(out)
+	for at := 0; at < len(x); at += kernel.LongestVector {
+		length := min(len(x)-at, kernel.LongestVector)
+		call.buffers[1], call.buffers[2] = addressOf(&out[at : at+length][0]), uintptr(unsafe.Pointer(&x[at]))
+		call.run(form{operation: widening, out: 1, in: 1}, length)
+	}
+	runtime.KeepAlive(unsafe.SliceData(x))
+}

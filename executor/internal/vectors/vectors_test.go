@@ -97,6 +97,79 @@ func TestFactorsMultiplyBack(t *testing.T) {
 	}
 }
 
+func TestWidenIsExact(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, backend := range machine.Backends() {
+		for _, n := range []int{1, 2, 7, 8, 9, 31, 8195, kernel.LongestVector + 3} {
+			x, want, got := make([]float32, n), make([]float64, n+1), make([]float64, n+1)
+			for i := range x {
+				x[i] = math.Float32frombits(random.Uint32() &^ (1 << 23)) // any but NaN and infinities
+				want[i] = float64(x[i])
+			}
+			vectors.For(backend).Widen(got, x)
+			require.True(t, slices.Equal(want, got), "%d elements", n)
+		}
+	}
+}
+
+// What a form says is not stored is NaN, and must not be read.
+func TestTriangularSolutionsMultiplyBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	all := []kernel.Threads{{}}
+	for _, backend := range machine.Backends() {
+		all = append(all, kernel.Threads{Vectors: vectors.For(backend)})
+	}
+	for choice := range 24 {
+		form := kernel.Triangular{Left: choice&1 != 0, Lower: choice&2 != 0, UnitDiagonal: choice&4 != 0, Transpose: choice/8 == 1, Conjugate: choice/8 == 2}
+		for _, size := range [][2]int{{40, 1}, {67, 1}, {141, 3}, {70, 20}} {
+			const batch = 2
+			n, shape := size[0], []int{batch, size[1], size[0]}
+			if form.Left {
+				shape = []int{batch, size[0], size[1]}
+			}
+			stored, meant := make([]float64, batch*n*n), make([]float64, batch*n*n)
+			for at := range stored {
+				switch i, j := at/n%n, at%n; {
+				case i == j && form.UnitDiagonal:
+					stored[at], meant[at] = math.NaN(), 1
+				case i == j:
+					stored[at], meant[at] = float64(2+i%3), float64(2+i%3)
+				case i > j == form.Lower:
+					meant[at] = float64(random.IntN(17)-8) / 256
+					stored[at] = meant[at]
+				default:
+					stored[at] = math.NaN()
+				}
+			}
+			b := tensor.Zeros(tensor.F64, shape...)
+			for i := range b.Len() {
+				tensor.Data[float64](b)[i] = float64(random.IntN(9) - 4)
+			}
+			item := func(x *tensor.Tensor, i int) mat.Matrix {
+				size := x.Len() / batch
+				return mat.NewDense(x.Shape()[1], x.Shape()[2], x.Floats()[i*size:][:size])
+			}
+			for dtype, tolerance := range map[tensor.DType]float64{tensor.F32: 1e-5, tensor.F64: 1e-13} {
+				for _, threads := range all {
+					x := form.Solve(threads, kernel.Convert(tensor.Of(stored, batch, n, n), dtype), kernel.Convert(b, dtype))
+					for i := range batch {
+						left, right := item(x, i), item(tensor.Of(meant, batch, n, n), i)
+						if form.Transpose || form.Conjugate {
+							right = right.T()
+						}
+						if form.Left {
+							left, right = right, left
+						}
+						var product mat.Dense
+						product.Mul(left, right)
+						require.True(t, mat.EqualApprox(item(b, i), &product, tolerance), "%+v of %v, %v", form, size, dtype)
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestRunsAreFoldedInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	combiners := map[kernel.Monoid]func(x, y float32) float32{
