@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"bytes"
 	"fmt"
 	"iter"
 	"sync"
@@ -79,7 +78,7 @@ func soleValue(t *tensor.Tensor) *tensor.Tensor {
 		return tensor.Scalar(all[0])
 	}
 	all, size := t.Bytes(), t.DType().Size()
-	if !bytes.Equal(all[size:], all[:len(all)-size]) {
+	if !piecewise.Equal(all[size:], all[:len(all)-size]) {
 		return nil
 	}
 	first := tensor.Zeros(t.DType())

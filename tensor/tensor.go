@@ -1,7 +1,6 @@
 package tensor
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"reflect"
@@ -269,7 +268,7 @@ func (t *Tensor) Identical(other *Tensor) bool {
 	case t.dtype == Tuple:
 		return slices.EqualFunc(Data[*Tensor](t), Data[*Tensor](other), (*Tensor).Identical)
 	}
-	return bytes.Equal(t.Bytes(), other.Bytes())
+	return piecewise.Equal(t.Bytes(), other.Bytes())
 }
 
 // String shows the type, the shape and the first few elements.

@@ -1,5 +1,7 @@
 package kernel
 
+import "github.com/tfir/tfir/internal/piecewise"
+
 // A real signal of even length is transformed as a complex one of half the length, whose
 // parts are its even and its odd elements. Their two spectra are told apart by symmetry.
 
@@ -34,7 +36,7 @@ func analyzing[T float](rows, n int) Routine {
 	half := n / 2
 	t, roots := newLineTransform[T](half, false), rootsOfUnity[T](n)[:half/2+1]
 	return overRows(rows, half+1, half, half, t, func(out, in, line []phasor[T], scratch []byte) {
-		copy(line, in)
+		piecewise.Copy(line, in)
 		z := t.run(line, scratch)
 		out[0], out[half] = phasor[T]{re: z[0].re + z[0].im}, phasor[T]{re: z[0].re - z[0].im}
 		for k := 1; k < len(roots); k++ {
@@ -51,7 +53,7 @@ func synthesizing[T float](rows, n int, scale T) Routine {
 	if !isHalved(n) {
 		t := newLineTransform[T](n, true)
 		return overRows(rows, n, Frequencies(n), n, t, func(out []T, in, line []phasor[T], scratch []byte) {
-			copy(line, in)
+			piecewise.Copy(line, in)
 			if line[0].im = 0; n%2 == 0 {
 				line[n/2].im = 0
 			}

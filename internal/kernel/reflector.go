@@ -49,7 +49,7 @@ func (a matrix[T]) reflectRows(t Threads, h reflector[T], work []T) {
 	if h.tau == 0 || a.cols == 0 {
 		return
 	}
-	clear(work[:a.cols])
+	piecewise.Clear(work[:a.cols])
 	if a.suits(t) {
 		w := asRow(work[:a.cols]).general()
 		t.Vectors.AddProduct(1, asRow(h.v).general(), a.general(), w)
@@ -65,7 +65,7 @@ func (a matrix[T]) reflectColumns(t Threads, h reflector[T], work []T) {
 	if h.tau == 0 || a.rows == 0 {
 		return
 	}
-	clear(work[:a.rows])
+	piecewise.Clear(work[:a.rows])
 	if a.suits(t) {
 		v, w := asRow(h.v).general(), asColumn(work[:a.rows]).general()
 		t.Vectors.MultiplyRows(a.general(), v.Data, w.Data)
@@ -82,8 +82,8 @@ func (a matrix[T]) reflectBothSides(t Threads, h reflector[T], work []T) {
 	n := a.rows
 	rows, columns := matrixIn(work, 2, n), matrixIn(work[2*n:], n, 2)
 	u, adjoint := rows.row(0), rows.row(1)
-	clear(u)
-	copy(adjoint, h.v)
+	piecewise.Clear(u)
+	piecewise.Copy(adjoint, h.v)
 	conjugateAll(adjoint)
 	a.subtractCombination(t, u, adjoint)
 	var along T
@@ -151,7 +151,7 @@ func groupOf[T double](t Threads, reflectors []reflector[T]) reflectorGroup[T] {
 		top := rows - len(h.v)
 		moveRow(g.v.data[top*n+k:], n, h.v, 1, len(h.v))
 		row := g.scaled.row(k)[top:]
-		copy(row, h.v)
+		piecewise.Copy(row, h.v)
 		conjugateAll(row)
 		for i := range row {
 			row[i] *= -h.tau

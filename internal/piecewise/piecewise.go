@@ -1,9 +1,12 @@
-// Package piecewise has the built-in copy and clear for slices of any length. Go cannot preempt
-// those, or a loop that spends its time in them. A collection waits for their end, which takes
-// tens of milliseconds in fresh pages, and all of the process's goroutines wait for the collection.
+// Package piecewise copies, clears and compares slices of any length. Go cannot preempt its own
+// routines for that, or a loop that spends its time in them. A collection waits for their end, which
+// takes tens of milliseconds in fresh pages, and all of the process's goroutines wait for the collection.
 package piecewise
 
-import "unsafe"
+import (
+	"bytes"
+	"unsafe"
+)
 
 // piece is the most bytes that are written at once.
 const piece = 128 << 10
@@ -43,10 +46,21 @@ func Clear[T any](s []T) {
 	}
 }
 
-// These two are not inlined, as the start of a function is where a goroutine gives way.
+// Equal is [bytes.Equal].
+func Equal(a, b []byte) bool {
+	for len(a) == len(b) && len(a) > piece && equalPiece(a[:piece], b[:piece]) {
+		a, b = a[piece:], b[piece:]
+	}
+	return len(a) <= piece && bytes.Equal(a, b)
+}
+
+// These are not inlined, as the start of a function is where a goroutine gives way.
 
 //go:noinline
 func copyPiece[T any](dst, src []T) int { return copy(dst, src) }
 
 //go:noinline
 func clearPiece[T any](s []T) { clear(s) }
+
+//go:noinline
+func equalPiece(a, b []byte) bool { return bytes.Equal(a, b) }

@@ -43,6 +43,19 @@ func TestCloneAndClear(t *testing.T) {
 	}
 }
 
+func TestEqualSeesEveryPiece(t *testing.T) {
+	for _, n := range []int{1, piece, piece + 1, 3*piece + 7} {
+		a, b := make([]byte, n), make([]byte, n)
+		require.True(t, Equal(a, b))
+		require.False(t, Equal(a, b[1:]) || Equal(a[1:], b))
+		for _, at := range []int{0, n / 2, n - 1} {
+			b[at] = 1
+			require.False(t, Equal(a, b), "byte %d of %d", at, n)
+			b[at] = 0
+		}
+	}
+}
+
 func TestElementsOfAnySize(t *testing.T) {
 	require.Equal(t, 2*piece, Copy(make([]struct{}, 2*piece), make([]struct{}, 3*piece)))
 	large := make([][piece + 1]byte, 3)

@@ -4,7 +4,6 @@
 package batch
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/tfir/tfir/builder"
@@ -120,7 +119,7 @@ func (d *Division) repeatedPart(constant *ir.DenseAttr, dimension int) *ir.Dense
 		size := tensor.Shape(t.Dims()[dimension:]).Len() * t.DType().Size()
 		stretches := slices.Chunk(constant.Tensor().Bytes(), size*d.Parts)
 		for all := range stretches {
-			if !bytes.Equal(all[size:], all[:len(all)-size]) {
+			if !piecewise.Equal(all[size:], all[:len(all)-size]) {
 				return nil
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"math"
@@ -186,7 +185,7 @@ func (r *Reader) read(allocate Allocator, entry *pb.BundleEntry) (*tensor.Tensor
 		if strings, crc, ok := splitStrings(data, dims.Len()); ok && masked(crc) == entry.GetCrc32C() {
 			return tensor.Wrap(strings, dims...)
 		}
-	} else if masked(crc32.Checksum(data, castagnoli)) == entry.GetCrc32C() {
+	} else if masked(checksum(data)) == entry.GetCrc32C() {
 		return tensor.FromBytes(dtype, data, dims...)
 	}
 	return nil, s.faultf("is corrupt: the bytes do not match their checksum")
@@ -205,7 +204,7 @@ func splitStrings(data []byte, n int) (strings []string, crc uint32, ok bool) {
 			fixed = binary.LittleEndian.AppendUint64(fixed, sizes[i])
 		}
 	}
-	crc = crc32.Update(crc32.Checksum(fixed, castagnoli), castagnoli, c.rest)
+	crc = checksum(fixed, c.rest)
 	c.take(4)
 	strings = make([]string, n)
 	for i, size := range sizes {

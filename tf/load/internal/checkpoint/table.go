@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math/bits"
+	"slices"
 
 	"github.com/golang/snappy"
 
@@ -32,6 +33,16 @@ var (
 	errMalformed = errors.New("a block is malformed")
 	castagnoli   = crc32.MakeTable(crc32.Castagnoli)
 )
+
+// checksum returns the CRC of the parts together, a piece at a time, as Go cannot preempt assembly.
+func checksum(parts ...[]byte) (crc uint32) {
+	for _, part := range parts {
+		for piece := range slices.Chunk(part, 1<<20) {
+			crc = crc32.Update(crc, castagnoli, piece)
+		}
+	}
+	return crc
+}
 
 // masked returns a CRC in the form in which it is stored.
 func masked(crc uint32) uint32 { return bits.RotateLeft32(crc, -15) + 0xa282ead8 }
@@ -104,7 +115,7 @@ func (t *table) readBlock(where span) ([]byte, error) {
 	if c.failed {
 		return nil, errors.New("a block lies past the end of the file")
 	}
-	crc := crc32.Update(crc32.Checksum(block, castagnoli), castagnoli, trailer[:1])
+	crc := checksum(block, trailer[:1])
 	if masked(crc) != binary.LittleEndian.Uint32(trailer[1:]) {
 		return nil, fmt.Errorf("the block at byte %d does not match its checksum", where.offset)
 	}
