@@ -28,15 +28,18 @@ func accumulator(dtype tensor.DType) tensor.DType {
 
 // AddTimes adds the front of x, times a factor, to sums.
 func AddTimes[T anySum](sums []T, factor T, x []T) {
-	if singles, ok := any(sums).([]float32); ok && len(sums) >= longRow && factor != 0 {
-		addScaled(singles, any(factor).(float32), any(x).([]float32))
-		return
+	for ; len(sums) > longestCall; sums, x = sums[longestCall:], x[longestCall:] {
+		AddTimes(sums[:longestCall], factor, x)
 	}
-	if doubles, ok := any(sums).([]float64); ok && len(sums) >= longRow && factor != 0 {
-		for at := 0; at < len(sums); at += longestCall {
-			blasRoutines.Daxpy(min(len(sums)-at, longestCall), any(factor).(float64), any(x).([]float64)[at:], 1, doubles[at:], 1)
+	if len(sums) >= longRow && factor != 0 { // gonum would skip NaN too
+		switch sums := any(sums).(type) {
+		case []float32:
+			blasRoutines.Saxpy(len(sums), any(factor).(float32), any(x).([]float32), 1, sums, 1)
+			return
+		case []float64:
+			blasRoutines.Daxpy(len(sums), any(factor).(float64), any(x).([]float64), 1, sums, 1)
+			return
 		}
-		return
 	}
 	for i, v := range x[:len(sums)] {
 		sums[i] += factor * v
@@ -46,7 +49,11 @@ func AddTimes[T anySum](sums []T, factor T, x []T) {
 // AddTo adds the front of x to sums.
 func AddTo[T anySum](sums, x []T) {
 	if singles, ok := any(sums).([]float32); ok && len(sums) >= longRow {
-		addScaled(singles, 1, any(x).([]float32))
+		if len(sums) > longestCall {
+			AddTimes(sums, 1, x)
+		} else { // for short rows, one more call would cost a fifth
+			blasRoutines.Saxpy(len(sums), 1, any(x).([]float32), 1, singles, 1)
+		}
 		return
 	}
 	for i, v := range x[:len(sums)] {

@@ -3,8 +3,6 @@ package kernel
 import (
 	"math"
 
-	"gonum.org/v1/gonum/blas/gonum"
-
 	"github.com/tfir/tfir/internal/piecewise"
 )
 
@@ -19,9 +17,9 @@ const longestCall = 16 << 10
 func binarySingles(f BinaryFunc, out, x, y []float32) {
 	switch {
 	case f == Add && len(out) >= longRow:
-		addScaled(out[:piecewise.Copy(out, x)], 1, y)
+		AddTimes(out[:piecewise.Copy(out, x)], 1, y)
 	case f == Subtract && len(out) >= longRow:
-		addScaled(out[:piecewise.Copy(out, x)], -1, y)
+		AddTimes(out[:piecewise.Copy(out, x)], -1, y)
 	case f <= Divide:
 		binaryNumbers(f, out, x, y)
 	default:
@@ -29,17 +27,10 @@ func binarySingles(f BinaryFunc, out, x, y []float32) {
 	}
 }
 
-// addScaled adds x times a factor to sums. With a factor of zero it would skip NaN too.
-func addScaled(sums []float32, factor float32, x []float32) {
-	for at := 0; at < len(sums); at += longestCall {
-		gonum.Implementation{}.Saxpy(min(len(sums)-at, longestCall), factor, x[at:], 1, sums[at:], 1)
-	}
-}
-
 // scaleSingles multiplies by a factor other than zero. Adding to -0 changes nothing.
 func scaleSingles(out []float32, factor float32, x []float32) {
 	fill(out, math.Float32frombits(signBit))
-	addScaled(out, factor, x)
+	AddTimes(out, factor, x)
 }
 
 // cubeSingles multiplies in float64, where a square is exact.
