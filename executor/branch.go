@@ -50,7 +50,7 @@ func (p *planner) addBranch(op ir.Op) error {
 		selector: p.operand(op.OperandAt(0)), first: p.addInner(ways...), count: len(ways),
 		captured: p.operandsOf(captures), results: p.operandsOf(op.AllResults()),
 	}
-	p.steps = append(p.steps, step{action: b, op: op, writes: slotsOf(b.results), reads: append(slotsOf(b.captured), b.selector.slot)})
+	p.addStep(step{action: b, op: op, writes: slotsOf(b.results), reads: append(slotsOf(b.captured), b.selector.slot)})
 	return nil
 }
 

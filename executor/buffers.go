@@ -13,8 +13,8 @@ func (s *step) touched() []int { return append(slices.Clip(s.writes), s.reads...
 // lastUses returns, by slot, the last step that touches it.
 func (p *plan) lastUses() []int {
 	last := make([]int, len(p.slots))
-	for i := range p.steps {
-		for _, n := range p.steps[i].touched() {
+	for i, s := range p.allSteps() {
+		for _, n := range s.touched() {
 			last[n] = i
 		}
 	}
@@ -31,14 +31,13 @@ func (p *plan) layOut() {
 	p.findUpdatesInPlace(last)
 
 	l := layout{plan: p, last: last, tenancies: make([]tenancy, len(p.slots))}
-	for i := range p.steps {
-		if s := &p.steps[i]; s.isShared() {
+	for _, s := range p.allSteps() {
+		if s.isShared() {
 			l.tenancies[s.writes[0]].shared = true
 		}
 	}
 	var dying []int // in the present stage
-	for i := range p.steps {
-		s := &p.steps[i]
+	for i, s := range p.allSteps() {
 		for _, n := range s.writes {
 			if p.slots[n].home == inArena && !l.tenancies[n].live {
 				l.place(n, i, s.inPlace)
@@ -129,8 +128,7 @@ func (p *plan) findUpdatesInPlace(last []int) {
 	p.updatesInPlace = make([]bool, len(p.results))
 	// What an Eval was given may live on in its results.
 	evaluated, written := make([]bool, len(p.slots)), make([]bool, len(p.slots))
-	for at := range p.steps {
-		s := &p.steps[at]
+	for at, s := range p.allSteps() {
 		if _, evaluates := s.action.(*evaluation); evaluates {
 			for _, n := range s.touched() {
 				evaluated[n] = true

@@ -58,7 +58,7 @@ func (p *planner) addEvaluationBy(op ir.Op, call evalFunc) error {
 		e.out = append(e.out, p.define(op.ResultAt(i), slot{home: inHeap, size: max(sizeOf(t), 0)}))
 		e.elements += int64(max(t.Len(), 0))
 	}
-	p.steps = append(p.steps, step{action: e, op: op, writes: e.out, reads: slotsOf(e.in, e.captured)})
+	p.addStep(step{action: e, op: op, writes: e.out, reads: slotsOf(e.in, e.captured)})
 	return nil
 }
 

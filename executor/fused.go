@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 )
@@ -97,7 +98,7 @@ func groupKernels(block *ir.Block) {
 }
 
 func eraseDead(block *ir.Block) {
-	for _, op := range slices.Backward(slices.Collect(block.Ops())) {
+	for _, op := range slices.Backward(piecewise.Collect(block.Ops())) {
 		if op != block.Last() && ir.IsDead(op) {
 			ir.Erase(op)
 		}
@@ -120,7 +121,7 @@ func (s settings) fuseRegions(ctx context.Context, op ir.Op) error {
 		if err != nil {
 			continue // as in a run, where it is an error only if the region is reached
 		}
-		old, end := slices.Collect(block.Ops()), block.Last()
+		old, end := piecewise.Collect(block.Ops()), block.Last()
 		for i, v := range copyBody(fn, args, end) {
 			end.UseAt(i).Set(v)
 		}

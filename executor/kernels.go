@@ -146,7 +146,7 @@ func (p *planner) addLaunch(s step) {
 	l := s.action.(*launch)
 	s.reads = append(slotsOf(l.starts), l.buffers[len(s.writes):]...)
 	s.long = l.task.Stretch() > p.stretch
-	p.steps = append(p.steps, s)
+	p.addStep(s)
 }
 
 func (l *launch) run(ctx context.Context, f *frame) error {

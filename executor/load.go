@@ -57,8 +57,8 @@ func (p *plan) slotsRead() []bool {
 	for _, n := range slotsOf(p.results) {
 		read[n] = true
 	}
-	for i := range p.steps {
-		for _, n := range p.steps[i].reads {
+	for _, s := range p.allSteps() {
+		for _, n := range s.reads {
 			read[n] = true
 		}
 	}

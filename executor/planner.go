@@ -3,10 +3,13 @@ package executor
 import (
 	"cmp"
 	"context"
+	"iter"
 
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/executor/internal/fuse"
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
@@ -39,6 +42,7 @@ func newPlan(ctx context.Context, fn *ir.FuncOp, s settings) (*plan, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+		preempt.Point()
 		if err := p.add(s); err != nil {
 			return nil, ir.Blame(s.Op, err)
 		}
@@ -79,7 +83,7 @@ func (p *planner) divide(block *ir.Block) []fuse.Step {
 	var steps []fuse.Step
 	for op := range block.Ops() {
 		if !fuse.IsConstant(op) && op != block.Last() {
-			steps = append(steps, fuse.Step{Op: op})
+			steps = piecewise.Append(steps, fuse.Step{Op: op})
 		}
 	}
 	return steps
@@ -123,12 +127,25 @@ func (p *planner) add(s fuse.Step) error {
 	return p.addPortable(s.Op)
 }
 
+func (p *planner) addStep(s step) { p.steps = piecewise.Append(p.steps, s) }
+
+// allSteps is for the loops of planning, which have no context.
+func (p *plan) allSteps() iter.Seq2[int, *step] {
+	return func(yield func(int, *step) bool) {
+		for i := range p.steps {
+			if preempt.Point(); !yield(i, &p.steps[i]) {
+				return
+			}
+		}
+	}
+}
+
 // checkSize refuses a value that must not be put in memory. Go ends the process
 // when an allocation fails, and a small program can declare any size.
 func (p *planner) checkSize(v *ir.Value) error { return ir.CheckSize(v.Type(), p.plan.budget.limit) }
 
 func (p *planner) addSlot(s slot) int {
-	p.slots = append(p.slots, s)
+	p.slots = piecewise.Append(p.slots, s)
 	return len(p.slots) - 1
 }
 

@@ -20,7 +20,7 @@ func (p *planner) addSerial(op fuse.Serial) {
 	}
 	out, in := p.operandsOf(op.AllResults()), p.operandsOf(op.AllOperands())
 	s := &serial{op, append(out, in...)}
-	p.steps = append(p.steps, step{action: s, op: op, writes: slotsOf(out), reads: slotsOf(in), long: op.MostCycles() > p.stretch})
+	p.addStep(step{action: s, op: op, writes: slotsOf(out), reads: slotsOf(in), long: op.MostCycles() > p.stretch})
 	p.maxBuffers = max(p.maxBuffers, len(s.buffers))
 }
 

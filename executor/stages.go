@@ -4,6 +4,8 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/internal/preempt"
 )
 
 // stage is consecutive steps that may run at the same time: launches of which none
@@ -28,15 +30,14 @@ func (s *step) courseLaunch() *launch {
 func (p *planner) stages() []stage {
 	var stages []stage
 	writers, read := map[int]*launch{}, map[int]bool{} // in the latest stage
-	for i := range p.steps {
-		s := &p.steps[i]
+	for i, s := range p.allSteps() {
 		l := s.courseLaunch()
 		isWritten := func(n int) bool { return writers[n] != nil }
 		collides := func(n int) bool { return read[n] || isWritten(n) && (!l.apart || !writers[n].apart) }
 		isRead := func(n int) bool { return read[n] }
 		if l == nil || len(writers) == 0 || len(stages[len(stages)-1].steps) == worker.MaxTasks/2 ||
 			slices.ContainsFunc(s.reads, isWritten) || slices.ContainsFunc(s.writes, collides) || slices.ContainsFunc(s.inPlace, isRead) {
-			stages = append(stages, stage{steps: p.steps[i:i]})
+			stages = piecewise.Append(stages, stage{steps: p.steps[i:i]})
 			clear(writers)
 			clear(read)
 		}
@@ -53,6 +54,7 @@ func (p *planner) stages() []stage {
 	}
 	last := p.lastUses()
 	for i, at := 0, 0; i < len(stages); i, at = i+1, at+len(stages[i].steps) {
+		preempt.Point()
 		p.weigh(stages, i, func(slot int) bool { return last[slot] < at+len(stages[i].steps) })
 	}
 	return stages

@@ -60,7 +60,7 @@ func (p *planner) addLoop(op *mhlo.WhileOp) error {
 		l.state, l.second = append(l.state, p.operand(v)), append(l.second, second)
 	}
 	writes := append(append(slotsOf(l.state), l.second...), l.holds)
-	p.steps = append(p.steps, step{action: l, op: op, writes: writes, reads: slotsOf(l.initial, l.captured)})
+	p.addStep(step{action: l, op: op, writes: writes, reads: slotsOf(l.initial, l.captured)})
 	return nil
 }
 

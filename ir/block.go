@@ -6,6 +6,7 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/internal/ordered"
+	"github.com/tfir/tfir/internal/preempt"
 )
 
 // Region is the body of an op: a list of blocks, entered at the first. The zero
@@ -179,6 +180,7 @@ func (b *Block) Ops() iter.Seq[Op] {
 	return func(yield func(Op) bool) {
 		for o := b.first; o != nil; {
 			next := o.next
+			preempt.Point()
 			if !yield(o.op()) {
 				return
 			}

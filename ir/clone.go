@@ -6,6 +6,8 @@ import (
 	"golang.org/x/exp/slices"
 
 	"github.com/tfir/tfir/internal/ordered"
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/internal/preempt"
 )
 
 // Mapping says which values and blocks stand for which in a copy. What it does
@@ -78,7 +80,7 @@ func (c *cloner) op(op Op) Op {
 		c.Set(&from.results[i], &o.results[i])
 	}
 	remap(o, o.info.regions, c.region)
-	c.copies = append(c.copies, o)
+	c.copies = piecewise.Append(c.copies, o)
 	return twin
 }
 
@@ -101,6 +103,7 @@ func (c *cloner) region(r *Region) *Region {
 func (c *cloner) connect() {
 	var trails trails
 	for _, o := range c.copies {
+		preempt.Point()
 		trails.add(o)
 		remap(o, o.info.operands, c.Get)
 		remap(o, o.info.successors, func(b *Block) *Block { return cmp.Or(c.blocks.Get(b), b) })

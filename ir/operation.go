@@ -3,6 +3,8 @@ package ir
 import (
 	"iter"
 	"unsafe"
+
+	"github.com/tfir/tfir/internal/preempt"
 )
 
 // Op is any operation: a pointer to a struct that embeds [Operation], where the
@@ -126,10 +128,16 @@ func (o *Operation) ParentOp() Op {
 }
 
 // NextOp returns the op after this one in its block, or nil.
-func (o *Operation) NextOp() Op { return o.next.op() }
+func (o *Operation) NextOp() Op {
+	preempt.Point()
+	return o.next.op()
+}
 
 // PrevOp returns the op before this one in its block, or nil.
-func (o *Operation) PrevOp() Op { return o.prev.op() }
+func (o *Operation) PrevOp() Op {
+	preempt.Point()
+	return o.prev.op()
+}
 
 // Mark returns a word that a traversal may use in place of a map keyed by op. It
 // is zero when nobody uses it; the rewrite driver uses it while it runs.
@@ -212,6 +220,7 @@ func (r *Region) walk(yield func(Op) bool) bool {
 	for _, block := range r.blocks {
 		for o := block.first; o != nil; {
 			next := o.next
+			preempt.Point()
 			if !o.walk(yield) {
 				return false
 			}

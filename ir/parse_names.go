@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/tfir/tfir/internal/piecewise"
+
 // nameTable maps the names of values to their definitions.
 //
 // Nearly all names are a stem and a counter, as in %12, %arg3 and %cst_0, and are
@@ -65,7 +67,7 @@ func (t *nameTable) add(name string, def definition) bool {
 		return true
 	}
 	if gap := counter - len(*series); gap >= 0 {
-		*series, t.spare = append(*series, make([]definition, gap+1)...), t.spare-gap
+		*series, t.spare = piecewise.Grow(*series, gap+1)[:counter+1], t.spare-gap
 	}
 	taken := (*series)[counter].first != nil
 	(*series)[counter] = def

@@ -3,6 +3,7 @@ package ir
 import (
 	"iter"
 
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -76,6 +77,7 @@ func (v *Value) Uses() iter.Seq[*Use] {
 	return func(yield func(*Use) bool) {
 		for u := v.firstUse; u != nil; {
 			next := u.next
+			preempt.Point()
 			if !yield(u) {
 				return
 			}

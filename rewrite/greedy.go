@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfir/tfir/fault"
 	"github.com/tfir/tfir/internal/hostmemory"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -182,6 +183,7 @@ func (d *driver) visit(op ir.Op) error {
 	if d.visits%visitsPerPoll == 0 && d.ctx.Err() != nil {
 		return d.ctx.Err()
 	}
+	preempt.Point()
 	d.visits++
 	if ir.IsDead(op) {
 		d.record(Erased, op, nil)

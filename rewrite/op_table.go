@@ -3,6 +3,7 @@ package rewrite
 import (
 	"slices"
 
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/ir"
 )
 
@@ -41,6 +42,7 @@ func (t *opTable) add(entry tableEntry) {
 		old, room := t.entries, max(2*len(t.entries), leastRoom)
 		t.entries, t.buckets = make([]tableEntry, 0, room), make([]int32, bucketsPerEntry*room)
 		for _, entry := range old {
+			preempt.Point()
 			t.add(entry)
 		}
 	}

@@ -1,6 +1,9 @@
 package rewrite
 
-import "github.com/tfir/tfir/ir"
+import (
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/ir"
+)
 
 // worklist holds distinct ops: a queue of those that a sweep has yet to reach, and
 // after it a stack of those to look at first. An op's mark is its place, counted
@@ -22,7 +25,7 @@ func (w *worklist) fill(root ir.Op) (constants []ir.Op) {
 	for op := range ir.Walk(root) {
 		w.push(op)
 		if op != root && isConstantOp(op) {
-			constants = append(constants, op)
+			constants = piecewise.Append(constants, op)
 		}
 	}
 	w.head, w.tail = 0, len(w.ops)
@@ -35,7 +38,7 @@ func (w *worklist) holds(op ir.Op, mark uint32) bool {
 
 func (w *worklist) push(op ir.Op) {
 	if mark := op.Mark(); w != nil && !w.holds(op, *mark) {
-		w.ops = append(w.ops, op)
+		w.ops = piecewise.Append(w.ops, op)
 		*mark = uint32(len(w.ops))
 	}
 }
@@ -58,7 +61,7 @@ func (w *worklist) putOff(op ir.Op) {
 		w.isOwed = map[ir.Op]bool{}
 	}
 	if w.isOwed[op] = true; !w.holds(op, *op.Mark()) {
-		w.later = append(w.later, op)
+		w.later = piecewise.Append(w.later, op)
 	}
 }
 

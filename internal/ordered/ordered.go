@@ -10,6 +10,9 @@ import (
 	"hash/maphash"
 	"iter"
 	"reflect"
+
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/internal/preempt"
 )
 
 // Map is a map from which nothing is deleted. If K is an interface, it must hold pointers or nil.
@@ -116,10 +119,11 @@ func (m *Map[K, V]) Set(key K, value V) { *m.At(key) = value }
 
 func (m *Map[K, V]) grow() {
 	room := max(2*len(m.entries), few/2)
-	m.entries = append(make([]entry[K, V], 0, room), m.entries...)
+	m.entries = piecewise.Grow(m.entries, room-len(m.entries))
 	if room > few {
 		m.buckets = make([]link, 2*room)
 		for i := range m.entries {
+			preempt.Point()
 			m.chain(i)
 		}
 	}

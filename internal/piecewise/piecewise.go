@@ -1,11 +1,14 @@
-// Package piecewise copies, clears and compares slices of any length. Go cannot preempt its own
+// Package piecewise copies, grows, clears and compares slices of any length. Go cannot preempt its own
 // routines for that, or a loop that spends its time in them. A collection waits for their end, which
 // takes tens of milliseconds in fresh pages, and all of the process's goroutines wait for the collection.
 package piecewise
 
 import (
 	"bytes"
+	"iter"
 	"unsafe"
+
+	"github.com/tfir/tfir/internal/preempt"
 )
 
 // piece is the most bytes that are written at once.
@@ -26,6 +29,7 @@ func Copy[T any](dst, src []T) int {
 			at = n - done - count
 		}
 		done += copyPiece(dst[at:at+count], src[at:])
+		preempt.Point()
 	}
 	return n
 }
@@ -35,6 +39,32 @@ func Clone[T any](s []T) []T {
 	clone := make([]T, len(s))
 	Copy(clone, s)
 	return clone
+}
+
+// Append is the built-in append of one element. It doubles the room that it finds full.
+func Append[T any](s []T, element T) []T { return append(Grow(s, 1), element) }
+
+// Collect returns the elements of a sequence.
+func Collect[T any](elements iter.Seq[T]) (s []T) {
+	for element := range elements {
+		s = Append(s, element)
+	}
+	return s
+}
+
+// Grow returns s, or a copy with at least twice the room, such that n more elements fit.
+func Grow[T any](s []T, n int) []T {
+	if n <= cap(s)-len(s) {
+		return s
+	}
+	return moved(s, n)
+}
+
+func moved[T any](s []T, n int) []T {
+	const least = 4
+	larger := make([]T, len(s), max(len(s)+n, 2*cap(s), least))
+	Copy(larger, s)
+	return larger
 }
 
 // Clear is the built-in clear.

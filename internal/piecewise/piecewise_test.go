@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/exp/slices"
+	"slices"
 )
 
 const step = piece / 8
@@ -41,6 +41,28 @@ func TestCloneAndClear(t *testing.T) {
 		clear(want[:n])
 		require.True(t, slices.Equal(want, got), "clearing %d", n)
 	}
+}
+
+func TestAppendKeepsTheElementsAndDoublesTheRoom(t *testing.T) {
+	var got []int64
+	want, moves := counting(4*step), 0
+	for _, element := range want {
+		room := cap(got)
+		if got = Append(got, element); cap(got) != room {
+			moves++
+		}
+	}
+	require.True(t, slices.Equal(want, got))
+	require.LessOrEqual(t, 1<<moves, len(want))
+	require.True(t, slices.Equal(want, Collect(slices.Values(want))))
+}
+
+func TestGrowMovesOnlyWhatHasNoRoom(t *testing.T) {
+	s := counting(8)[:5]
+	require.Same(t, &s[0], &Grow(s, 3)[0])
+	larger := Grow(s, 100)
+	require.Equal(t, s, larger)
+	require.GreaterOrEqual(t, cap(larger), 105)
 }
 
 func TestEqualSeesEveryPiece(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/tfir/tfir/internal/clock"
 )
 
 const (
@@ -27,21 +29,30 @@ func Receive[T any](ctx context.Context, c <-chan T) (value T, came bool) {
 	}
 }
 
-// Watch is for a goroutine that is about to wait for ctx. Until stop is called, the collector
-// does not keep an otherwise idle core from the context's timer.
+// Watch is for a goroutine that is about to wait for ctx. Until stop is called, neither a loop
+// with a [Point] nor the collector on an otherwise idle core keeps it waiting past the deadline.
 //
 // The collector gives up such a core for a file that becomes readable, but not for a timer.
 // So one goroutine of the process is woken by a file, at every beat near a deadline.
-func Watch(ctx context.Context) (stop func() bool) {
+func Watch(ctx context.Context) (stop func()) {
 	deadline, has := ctx.Deadline()
-	if !has || !hasBeats {
-		return func() bool { return false }
+	if !has || clock.IsFake() {
+		return func() {}
 	}
-	return time.AfterFunc(time.Until(deadline)-lead, func() { beatFor(int(time.Until(deadline)/beat) + 3) }).Stop
+	w := &waiter{deadline: deadline}
+	near := time.AfterFunc(time.Until(deadline)-lead, func() {
+		if waiters.add(w); hasBeats {
+			beatFor(int(time.Until(deadline)/beat) + 3)
+		}
+	})
+	return func() {
+		if !near.Stop() {
+			waiters.remove(w)
+		}
+	}
 }
 
-// beating has the number of beats that are still wanted. They are counted, and not timed, because
-// package time's clock may be a test's, which stands still while a file is awaited.
+// beating has the number of beats that are still wanted.
 var beating struct {
 	sync.Mutex
 	left int

@@ -20,6 +20,7 @@ import (
 
 	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/nest"
+	"github.com/tfir/tfir/internal/piecewise"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 )
@@ -67,7 +68,7 @@ func Steps(block *ir.Block) []Step {
 			g.store(ir.Inputs(op)...)
 		}
 		if op != block.Last() {
-			steps = append(steps, step)
+			steps = piecewise.Append(steps, step)
 		}
 	}
 	slices.Reverse(steps)

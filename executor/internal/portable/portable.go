@@ -10,6 +10,8 @@ import (
 
 	"github.com/tfir/tfir/builder"
 	"github.com/tfir/tfir/internal/kernel"
+	"github.com/tfir/tfir/internal/piecewise"
+	"github.com/tfir/tfir/internal/preempt"
 	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/mhlo"
 	"github.com/tfir/tfir/tensor"
@@ -46,8 +48,8 @@ func (op *Op) Updates() bool {
 // mayKeep before it makes tables or copies of constants, and does without them if it may not.
 func Lower(block *ir.Block, native func(ir.Op) bool, mayKeep func(size int64) bool) error {
 	l := lowering{b: builder.New(nil), native: native, mayKeep: mayKeep, reforms: map[reform]*ir.Value{}}
-	for _, op := range slices.Collect(block.Ops()) {
-		if l.wants(op) {
+	for _, op := range piecewise.Collect(block.Ops()) {
+		if preempt.Point(); l.wants(op) {
 			l.b.SetBefore(op)
 			l.b.SetLoc(op.Loc())
 			l.lower(op)
