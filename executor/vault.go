@@ -121,6 +121,11 @@ func (v *Vault) evictAll() {
 func (v *Vault) seal() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
+	if !v.sealed {
+		for _, o := range v.originals {
+			o.Settle()
+		}
+	}
 	v.sealed = true
 }
 
@@ -149,6 +154,9 @@ func (v *Vault) pin(t *tensor.Tensor) {
 	if o := v.find(t); o != nil {
 		v.mu.Lock()
 		defer v.mu.Unlock()
+		if !o.pinned {
+			o.Settle()
+		}
 		o.pinned = true
 	}
 }

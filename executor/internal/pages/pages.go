@@ -38,14 +38,19 @@ func New(size int) *Block {
 	return b
 }
 
-// NewInbox returns a block that is about to be filled, and may soon be discarded. It starts
-// in small pages, as a virtual machine often has to ask its host for a huge one. The system
-// may join them later.
+// NewInbox returns a block that is about to be filled, and may soon be discarded. It is
+// in small pages, as a virtual machine often has to ask its host for a huge one.
 func NewInbox(size int) *Block {
 	b := allocate(size, Least)
 	populate(b.memory)
-	preferHugePages(b.memory)
 	return b
+}
+
+// Settle lets the system join an inbox's pages into huge ones. That takes one of its threads some
+// milliseconds for each, so it is for blocks that runs read.
+func (b *Block) Settle() {
+	preferHugePages(b.memory)
+	runtime.KeepAlive(b)
 }
 
 func allocate(size, leastMapped int) *Block {
