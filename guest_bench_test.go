@@ -4,15 +4,11 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"math"
 	"path/filepath"
 	"runtime"
-	"runtime/metrics"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/exp/slices"
 
@@ -73,63 +69,6 @@ func andWorkloads(b *testing.B, guests ...guest) []guest {
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
-
-// BenchmarkCollection reports the longest that a garbage collection waits for runs to stop. Loops
-// in plain Go on every core show how much of that is the machine's.
-func BenchmarkCollection(b *testing.B) {
-	b.Run("plain_go", func(b *testing.B) {
-		measureCollection(b, runtime.GOMAXPROCS(0), func(ctx context.Context) {
-			for ctx.Err() == nil {
-			}
-		})
-	})
-	for _, g := range andWorkloads(b, append(slowGuests(b), product(4096))...) {
-		g.onBothPaths(b, func(b *testing.B, model *tfir.Model, inputs tfir.Tensors) {
-			measureCollection(b, 1, func(ctx context.Context) {
-				for ctx.Err() == nil {
-					if _, err := model.Run(ctx, inputs); ctx.Err() == nil {
-						assert.NoError(b, err)
-					}
-				}
-			})
-		})
-	}
-}
-
-// measureCollection collects garbage while so many goroutines work until their context ends.
-func measureCollection(b *testing.B, goroutines int, work func(context.Context)) {
-	waits := func() *metrics.Float64Histogram {
-		samples := []metrics.Sample{{Name: "/sched/pauses/stopping/gc:seconds"}}
-		metrics.Read(samples)
-		return samples[0].Value.Float64Histogram()
-	}
-	ctx, stop := context.WithCancel(b.Context())
-	var busy sync.WaitGroup
-	for range goroutines {
-		busy.Go(func() { work(ctx) })
-	}
-	before := waits()
-	for b.Loop() {
-		time.Sleep(5 * time.Millisecond)
-		runtime.GC()
-	}
-	after, longest := waits(), math.NaN()
-	stop()
-	busy.Wait()
-	awaitAbandonedWork()
-	var all, long uint64
-	for i, count := range after.Counts {
-		if count > before.Counts[i] {
-			longest = after.Buckets[i+1]
-		}
-		if all += count - before.Counts[i]; after.Buckets[i+1] > 2e-3 {
-			long += count - before.Counts[i]
-		}
-	}
-	b.ReportMetric(1000*longest, "max-ms")
-	b.ReportMetric(float64(all), "waits")
-	b.ReportMetric(float64(long), "over-2ms")
-}
 
 // BenchmarkThroughput reports the rate of as many callers as cores, as a share of that many
 // times the rate of one caller with one thread. The two are timed in turns.
