@@ -165,17 +165,16 @@ func (a matrix[T]) subtractProduct(t Threads, x, y matrix[T]) {
 
 // subtractInTile subtracts the top left corner of x·y. A part of y at a time stays in the innermost cache.
 func (a matrix[T]) subtractInTile(t Threads, x, y matrix[T]) {
+	if a.suits(t) {
+		t.Vectors.AddProduct(-1, x.block(0, 0, a.rows, y.rows).general(), y.block(0, 0, y.rows, a.cols).general(), a.general())
+		return
+	}
 	const partLen = 3072
 	depth := evenly(y.rows, partLen/a.cols&^3, 4)
 	for at := 0; at < y.rows; at += depth {
 		part := y.block(at, 0, min(depth, y.rows-at), a.cols)
-		weights := x.block(0, at, a.rows, part.rows)
-		if a.suits(t) {
-			t.Vectors.AddProduct(-1, weights.general(), part.general(), a.general())
-			continue
-		}
 		for i := range a.rows {
-			part.subtractCombination(t, a.row(i), weights.row(i))
+			part.subtractCombination(t, a.row(i), x.row(i)[at:][:part.rows])
 		}
 	}
 }

@@ -64,8 +64,8 @@ type Triangular struct{ Left, Lower, UnitDiagonal, Transpose, Conjugate bool }
 // Solve returns the x for which op(a)·x = b, or x·op(a) = b, for each matrix in the
 // last two dimensions.
 func (form Triangular) Solve(t Threads, a, b *tensor.Tensor) *tensor.Tensor {
-	if a.DType() == b.DType() && form.hasFewSides(b) {
-		return form.solveFew(t, a, b)
+	if a.DType() == b.DType() && form.suitsBands(b) {
+		return form.solveInBands(t, a, b)
 	}
 	transposed := form.Transpose || form.Conjugate
 	if form.Conjugate {

@@ -37,6 +37,7 @@ type library struct {
 	backend *machine.Backend
 	lanes   int
 	kernels [operations][groupSizes][groupSizes][mostLanes]atomic.Pointer[machine.Kernel]
+	tiles   [depths][mostWidth]atomic.Pointer[machine.Kernel]
 	folds   [len(combiners)][mostRows][2 * mostLanes]atomic.Pointer[machine.Kernel]
 }
 

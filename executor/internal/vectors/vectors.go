@@ -34,6 +34,20 @@ type call struct {
 	// during a collection. The matrices are on the heap, which does not move, and are kept alive.
 	buffers [1 + 2*mostRows]uintptr
 	numbers [mostRows * mostLanes]float64
+	spare   [mostWidth]float64 // takes the sums of the rows that a last tile lacks
+	packed  []byte
+}
+
+func (c *call) addresses() []unsafe.Pointer {
+	return unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&c.buffers)), len(c.buffers))
+}
+
+// panel returns aligned room for a part of a product's right factor.
+func (c *call) panel() []float64 {
+	if c.packed == nil {
+		c.packed = machine.Allocate(8 * mostDepth * mostWidth)
+	}
+	return unsafe.Slice((*float64)(unsafe.Pointer(&c.packed[0])), mostDepth*mostWidth)
 }
 
 var calls = sync.Pool{New: func() any { return new(call) }}
@@ -71,36 +85,13 @@ func (c *call) run(f form, length int) {
 // launch runs k on rows of so many whole vectors, and so many further elements.
 func (c *call) launch(k *machine.Kernel, whole, tail int) {
 	const perCall = 1 << 10 // as Go cannot preempt one
-	buffers := unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&c.buffers)), len(c.buffers))
 	for at, end := mostVectors-whole, mostVectors+min(tail, 1); at < end; at += perCall {
-		k.Run(buffers, &c.scratch, at, min(perCall, end-at))
+		k.Run(c.addresses(), &c.scratch, at, min(perCall, end-at))
 	}
 }
 
 // groupOf returns how many of the rows that are left a kernel takes.
 func groupOf(left, most int) int { return 1 << (bits.Len(uint(min(left, most))) - 1) }
-
-func (l *library) AddProduct(alpha float64, a, b, c blas64.General) {
-	call, depth := l.begin(), mostRows
-	defer call.end(b.Data, c.Data)
-	if c.Rows > 2 {
-		depth = 4
-	}
-	for i, out := 0, 0; i < c.Rows; i += out {
-		out = groupOf(c.Rows-i, min(mostRows, mostWeights/groupOf(b.Rows, depth)))
-		call.setRows(1, &c, i, out)
-		for k, in := 0, 0; k < b.Rows; k += in {
-			in = groupOf(b.Rows-k, depth)
-			call.setRows(1+out, &b, k, in)
-			for row := range out {
-				for j, weight := range a.Data[(i+row)*a.Stride+k:][:in] {
-					call.numbers[row*in+j] = alpha * weight
-				}
-			}
-			call.run(form{operation: mixing, out: out, in: in}, c.Cols)
-		}
-	}
-}
 
 func (l *library) MultiplyRows(a blas64.General, x, y []float64) {
 	call := l.begin()

@@ -40,6 +40,9 @@ func TestRowOperationsAgreeWithGonum(t *testing.T) {
 			if turn < 3 { // rows that take several calls
 				m, k, n = 3, 2, 8192+n*turn
 			}
+			if turn%10 == 9 { // tiles of every depth
+				k, n = 8+random.IntN(140), 1+random.IntN(100)
+			}
 			a, _ := matrix(m, k)
 			b, _ := matrix(k, n)
 			got, want := matrix(m, n)
@@ -121,7 +124,10 @@ func TestTriangularSolutionsMultiplyBack(t *testing.T) {
 	}
 	for choice := range 24 {
 		form := kernel.Triangular{Left: choice&1 != 0, Lower: choice&2 != 0, UnitDiagonal: choice&4 != 0, Transpose: choice/8 == 1, Conjugate: choice/8 == 2}
-		for _, size := range [][2]int{{40, 1}, {67, 1}, {141, 3}, {70, 20}} {
+		for _, size := range [][2]int{{40, 1}, {67, 1}, {141, 3}, {70, 20}, {131, 5}, {150, 29}, {550, 133}} {
+			if size[0] > 500 && (form.UnitDiagonal || form.Conjugate || testing.Short()) { // several blocks and strips, which take long
+				continue
+			}
 			const batch = 2
 			n, shape := size[0], []int{batch, size[1], size[0]}
 			if form.Left {
