@@ -45,7 +45,7 @@ func giveWay() {
 	if time.Until(w.deadline) > 0 {
 		// The collector takes its share of this core's time when the goroutine next leaves it. That
 		// must not have piled up by the deadline. Unlike runtime.Gosched, this keeps our place in line.
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		pause.notBefore.Store(int64(clock.Now() + beat))
 		return
 	}
