@@ -54,6 +54,7 @@ func (t *opTable) add(entry tableEntry) {
 // truncate keeps the first n entries.
 func (t *opTable) truncate(n int) {
 	for _, entry := range slices.Backward(t.entries[n:]) {
+		preempt.Point()
 		*t.bucket(entry.hash) = entry.earlier
 	}
 	t.entries = t.entries[:n]

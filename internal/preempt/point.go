@@ -6,35 +6,32 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/exp/slices"
-
 	"github.com/tfir/tfir/internal/clock"
 )
 
 const (
-	pointsPerLook = 8         // at the clock, which takes as long as walking over several ops
-	longestPause  = 10 * beat // Go preempts a goroutine by then
+	pointsPerLook = 16        // at the clock, which takes as long as walking over several ops
+	longestPause  = 30 * beat // Go has taken a core from its collector by then
 )
 
 // Point is for each turn of a loop that may be long and has no context, such as a walk over ops.
-// It leaves the core to a goroutine that is under [Watch] and still waits after its deadline.
-// Unless such a deadline is near, it costs one load. The loop may hold locks.
+// It leaves the core to a goroutine that is under [Watch] and still waits after its context's end
+// or deadline. While none is under Watch, it costs one load. The loop may hold locks.
 func Point() {
-	if waiters.first.Load() != nil {
+	if waiters.count.Load() > 0 {
 		giveWay()
 	}
 }
 
 // pause is held by the goroutine that gives way. One is enough, since an idle core runs the
-// timers of all.
+// timers and the goroutines of all.
 var pause struct {
 	sync.Mutex
 	notBefore atomic.Int64 // by [clock.Now]
 }
 
 func giveWay() {
-	w := waiters.first.Load()
-	if w == nil || rand.Uint32()%pointsPerLook != 0 {
+	if rand.Uint32()%pointsPerLook != 0 {
 		return
 	}
 	start := clock.Now()
@@ -42,58 +39,70 @@ func giveWay() {
 		return
 	}
 	defer pause.Unlock()
-	if time.Until(w.deadline) > 0 {
+	w := waiters.findLate()
+	if w == nil {
 		// The collector takes its share of this core's time when the goroutine next leaves it. That
-		// must not have piled up by the deadline. Unlike runtime.Gosched, this keeps our place in line.
+		// must not pile up until a waiter is late. Unlike runtime.Gosched, this keeps our place in line.
 		time.Sleep(time.Nanosecond)
 		pause.notBefore.Store(int64(clock.Now() + beat))
 		return
 	}
-	for waiters.first.Load() == w && clock.Now()-start < longestPause {
-		time.Sleep(beat / 10) // long enough for the core to look at other cores' timers
+	for !w.isGone.Load() && clock.Now()-start < longestPause {
+		time.Sleep(beat / 10) // long enough for the core to look at the others
 	}
 	waiters.remove(w) // its context may outlive its deadline
 	end := clock.Now()
-	pause.notBefore.Store(int64(end + max(beat, end-start))) // work has half of the time, however many deadlines pass
+	pause.notBefore.Store(int64(end + beat + (end-start)/4)) // work has a fifth of the time, however many contexts end
 }
 
 // waiter is a goroutine under [Watch].
 type waiter struct {
-	deadline time.Time
-	isGone   bool // guarded by waiters
+	done     <-chan struct{}
+	deadline time.Time // or zero
+	isGone   atomic.Bool
 }
 
-// waiters has those whose deadline is near.
-var waiters queue
+var waiters = waiterSet{all: map[*waiter]struct{}{}}
 
-// queue holds waiters by deadline.
-type queue struct {
+type waiterSet struct {
 	sync.Mutex
-	all   []*waiter
-	first atomic.Pointer[waiter] // nil if there is none
+	all   map[*waiter]struct{}
+	count atomic.Int32
 }
 
-// add does nothing to a waiter that has been removed.
-func (q *queue) add(w *waiter) {
-	q.Lock()
-	defer q.Unlock()
-	if !w.isGone {
-		i, _ := slices.BinarySearchFunc(q.all, w, func(a, b *waiter) int { return a.deadline.Compare(b.deadline) })
-		q.all = slices.Insert(q.all, i, w)
-		q.first.Store(q.all[0])
-	}
+func (s *waiterSet) add(w *waiter) {
+	s.Lock()
+	defer s.Unlock()
+	s.all[w] = struct{}{}
+	s.count.Store(int32(len(s.all)))
 }
 
-func (q *queue) remove(w *waiter) {
-	q.Lock()
-	defer q.Unlock()
-	w.isGone = true
-	if i := slices.Index(q.all, w); i >= 0 {
-		q.all = slices.Delete(q.all, i, i+1)
+func (s *waiterSet) remove(w *waiter) {
+	s.Lock()
+	defer s.Unlock()
+	delete(s.all, w)
+	s.count.Store(int32(len(s.all)))
+	w.isGone.Store(true)
+}
+
+// findLate returns a waiter that should have woken, or nil. Of very many it looks at a random part.
+func (s *waiterSet) findLate() *waiter {
+	const most = 256 // which takes about a hundredth of a beat
+	s.Lock()
+	defer s.Unlock()
+	now, seen := time.Now(), 0
+	for w := range s.all {
+		select {
+		case <-w.done:
+			return w
+		default:
+		}
+		if !w.deadline.IsZero() && w.deadline.Before(now) {
+			return w
+		}
+		if seen++; seen == most {
+			break
+		}
 	}
-	if len(q.all) == 0 {
-		q.first.Store(nil)
-	} else {
-		q.first.Store(q.all[0])
-	}
+	return nil
 }

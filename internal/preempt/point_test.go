@@ -23,8 +23,8 @@ func TestALoopOnTheOnlyCoreGivesWayToAWaiter(t *testing.T) {
 		Receive(ctx, make(chan int))
 		woke.Store(true)
 	}()
-	for waiters.first.Load() == nil && !woke.Load() {
-		time.Sleep(beat)
+	for waiters.count.Load() == 0 && !woke.Load() {
+		runtime.Gosched()
 	}
 	for !woke.Load() {
 		Point()
@@ -34,8 +34,8 @@ func TestALoopOnTheOnlyCoreGivesWayToAWaiter(t *testing.T) {
 
 func TestALoopWaitsOnlyOnceForAContextThatOutlivesItsDeadline(t *testing.T) {
 	defer Watch(outliving{t.Context()})()
-	require.Eventually(t, func() bool { return waiters.first.Load() != nil }, time.Minute, beat)
-	for waiters.first.Load() != nil {
+	require.EqualValues(t, 1, waiters.count.Load())
+	for waiters.count.Load() > 0 {
 		Point()
 	}
 }
@@ -56,7 +56,7 @@ func TestLoopsGoOnWhileDeadlinesPass(t *testing.T) {
 		})
 	}
 	all.Wait()
-	require.Nil(t, waiters.first.Load())
+	require.Zero(t, waiters.count.Load())
 	require.Empty(t, waiters.all)
 }
 
@@ -65,22 +65,19 @@ func TestAFakeClockDoesNotReachOtherGoroutines(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), lead/2)
 		defer cancel()
 		defer Watch(ctx)()
-		synctest.Wait()
-		require.Nil(t, waiters.first.Load())
+		require.Zero(t, waiters.count.Load())
 	})
 }
 
-func TestTheQueueHasTheEarliestDeadlineFirst(t *testing.T) {
-	var q queue
-	now := time.Now()
-	early, middle, late := &waiter{deadline: now}, &waiter{deadline: now.Add(1)}, &waiter{deadline: now.Add(2)}
-	for _, w := range []*waiter{middle, late, early} {
-		q.add(w)
-	}
-	for _, w := range []*waiter{early, middle, late} {
-		require.Same(t, w, q.first.Load())
-		q.remove(w)
-	}
-	q.add(late) // as by a timer that fired just before its waiter left
-	require.Nil(t, q.first.Load())
+func TestAWaiterIsLateAfterItsContextsEndOrDeadline(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+	stop := Watch(ctx)
+	require.Nil(t, waiters.findLate())
+	cancel()
+	require.NotNil(t, waiters.findLate())
+	stop()
+	require.Nil(t, waiters.findLate())
+
+	defer Watch(outliving{t.Context()})()
+	require.NotNil(t, waiters.findLate())
 }

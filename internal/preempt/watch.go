@@ -30,24 +30,25 @@ func Receive[T any](ctx context.Context, c <-chan T) (value T, came bool) {
 }
 
 // Watch is for a goroutine that is about to wait for ctx. Until stop is called, neither a loop
-// with a [Point] nor the collector on an otherwise idle core keeps it waiting past the deadline.
+// with a [Point] nor the collector on an otherwise idle core keeps it waiting past the end of ctx.
 //
 // The collector gives up such a core for a file that becomes readable, but not for a timer.
 // So one goroutine of the process is woken by a file, at every beat near a deadline.
 func Watch(ctx context.Context) (stop func()) {
-	deadline, has := ctx.Deadline()
-	if !has || clock.IsFake() {
+	if ctx.Done() == nil || clock.IsFake() {
 		return func() {}
 	}
-	w := &waiter{deadline: deadline}
-	near := time.AfterFunc(time.Until(deadline)-lead, func() {
-		if waiters.add(w); hasBeats {
-			beatFor(int(time.Until(deadline)/beat) + 3)
+	w := &waiter{done: ctx.Done()}
+	var near *time.Timer
+	if deadline, has := ctx.Deadline(); has {
+		if w.deadline = deadline; hasBeats {
+			near = time.AfterFunc(time.Until(deadline)-lead, func() { beatFor(int(time.Until(deadline)/beat) + 3) })
 		}
-	})
+	}
+	waiters.add(w)
 	return func() {
-		if !near.Stop() {
-			waiters.remove(w)
+		if waiters.remove(w); near != nil {
+			near.Stop()
 		}
 	}
 }
