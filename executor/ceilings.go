@@ -11,6 +11,7 @@ import (
 	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
 	"github.com/tfir/tfir/internal/clock"
+	"github.com/tfir/tfir/internal/kernel"
 )
 
 // Ceilings is the most that a run could do on this machine, to hold a profile against.
@@ -96,15 +97,17 @@ func (s settings) probe(ctx context.Context, points, turns, size int, update fun
 	if err != nil {
 		return 0, err
 	}
-	kernel := s.backend.Compile(fn)
-	if err := machine.Load(kernel); err != nil {
+	code := s.backend.Compile(fn)
+	if err := machine.Load(code); err != nil {
 		return 0, err
 	}
 	block := pages.New(size)
 	defer block.Discard(0)
 	out, in := machine.Allocate(4*fn.Buffers[0].Len), block.Bytes()
-	clear(in) // pages that were never written are all the same one
-	task, buffers := worker.NewTask(kernel, float64(points*turns*probeChains), s.threads), []unsafe.Pointer{unsafe.Pointer(&out[0]), unsafe.Pointer(&in[0])}
+	if err := pages.Touch(ctx, &kernel.Threads{}, in); err != nil { // pages that were never written are all the same one
+		return 0, err
+	}
+	task, buffers := worker.NewTask(code, float64(points*turns*probeChains), s.threads), []unsafe.Pointer{unsafe.Pointer(&out[0]), unsafe.Pointer(&in[0])}
 
 	worker.Enter()
 	defer worker.Leave()

@@ -240,6 +240,9 @@ func (p *Program) RunInto(ctx context.Context, results, args []*tensor.Tensor) e
 		return err
 	}
 	if !anyOverlap(results, args) {
+		if err := plan.touchIfNew(ctx, results); err != nil {
+			return err
+		}
 		return fault.Mark(fault.ErrRun, p.within(ctx, plan, args, results, func(ctx context.Context) error { return plan.run(ctx, results, args) }))
 	}
 	fresh, err := p.Run(ctx, args...)

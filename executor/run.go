@@ -30,10 +30,16 @@ func (p *plan) newResults(ctx context.Context, from *ir.Env) (results []*tensor.
 	if err := p.budget.Take("the results", size); err != nil {
 		return nil, 0, err
 	}
-	if size < pages.Huge || from != &blank && size <= loans.Most {
+	switch {
+	case size < pages.Huge:
 		return p.allocateResults(from), size, nil
+	case from != &blank && size <= loans.Most:
+		results = p.allocateResults(from)
+		err = p.touchIfNew(ctx, results)
+	default:
+		results, err = p.allocateLargeResults(ctx, size)
 	}
-	if results, err = p.allocateLargeResults(ctx, size); err != nil {
+	if err != nil {
 		p.budget.Give(size)
 	}
 	return results, size, err
@@ -51,6 +57,16 @@ func (p *plan) allocateLargeResults(ctx context.Context, size int64) (results []
 		}
 	}
 	return results, err
+}
+
+// touchIfNew gets the pages of results whose memory is a lender's or the caller's.
+func (p *plan) touchIfNew(ctx context.Context, results []*tensor.Tensor) (err error) {
+	for i := 0; err == nil && i < len(results); i++ {
+		if p.writes(i) {
+			err = pages.TouchIfNew(ctx, results[i].Bytes())
+		}
+	}
+	return err
 }
 
 func (p *plan) allocateResults(from *ir.Env) []*tensor.Tensor {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/internal/kernel"
 	"github.com/tfir/tfir/rewrite"
 	"github.com/tfir/tfir/tensor"
 )
@@ -197,9 +198,10 @@ func (o *original) restore() {
 	}
 	numbers := pages.New(4 * len(packed))
 	defer numbers.Discard(0)
+	_ = pages.Populate(context.Background(), &kernel.Threads{}, numbers.Bytes()) // only its context makes it fail
 	var job worker.Job
 	buffers := []unsafe.Pointer{unsafe.Pointer(&numbers.Bytes()[0]), unsafe.Pointer(&elements[0])}
-	_ = job.Run(context.Background(), &o.pack, nil, buffers) // only its context makes a job fail
+	_ = job.Run(context.Background(), &o.pack, nil, buffers) // likewise
 	for at, number := range words(numbers.Bytes()) {
 		if number > 0 {
 			elements[number-1] = packed[at]

@@ -24,10 +24,25 @@ func TestGettingPagesChangesNothingAroundThem(t *testing.T) {
 	}
 }
 
+func TestOnlyLargeMemoryThatLooksBlankIsNew(t *testing.T) {
+	const mark = 4 << 10 // is touched, and is no sample
+	isTouched := func(size, written int) bool {
+		memory := make([]byte, size)
+		memory[mark], memory[written] = 1, 1
+		require.NoError(t, TouchIfNew(t.Context(), memory))
+		return memory[mark] == 0
+	}
+	assert.True(t, isTouched(Huge+1, mark))
+	assert.False(t, isTouched(Huge-1, mark))
+	assert.False(t, isTouched(Huge, 3))
+	assert.False(t, isTouched(Huge, Huge/2))
+}
+
 func TestGettingPagesEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	memory := []byte{1}
 	require.ErrorIs(t, Touch(ctx, &kernel.Threads{}, memory), context.Canceled)
 	assert.EqualValues(t, 1, memory[0])
+	require.ErrorIs(t, TouchIfNew(ctx, make([]byte, Huge)), context.Canceled)
 }
