@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"fmt"
 	"runtime"
 	"runtime/debug"
 	"testing"
@@ -35,8 +36,8 @@ func TestLargeResultsHaveTheirPagesBeforeKernelsWriteThem(t *testing.T) {
 		refused := builder.Create(b, &readingOp{slowOp{Operand: args[0]}, 1 << 50}).Result
 		return []*ir.Value{mhlo.Broadcast(b, refused, resultPages)}
 	}, ir.Tensor(tensor.F32, 1024)))
-	for name, lent := range map[string]bool{"new": false, "lent": true} {
-		t.Run(name, func(t *testing.T) {
+	for _, lent := range []bool{true, false} {
+		t.Run(fmt.Sprint("lent ", lent), func(t *testing.T) {
 			debug.FreeOSMemory()
 			results, err := program.NewResults(t.Context(), lent, noise(1024))
 			require.NoError(t, err)
