@@ -14,6 +14,7 @@ import (
 	"github.com/tfir/tfir/executor/internal/loop"
 	"github.com/tfir/tfir/executor/internal/pages"
 	"github.com/tfir/tfir/executor/internal/worker"
+	"github.com/tfir/tfir/ir"
 	"github.com/tfir/tfir/tensor"
 )
 
@@ -23,6 +24,7 @@ type recipe struct {
 	*launch
 	key     derivation
 	size    int            // of what it makes, in bytes
+	typ     *ir.Type       // of what it makes, or nil if that is in a kernel's own layout
 	origin  *tensor.Tensor // the function's own constant, or nil for a splat, which has no buffer
 	sources []*recipe      // for each of the kernel's inputs: what makes it, or nil for the origin
 }
@@ -59,7 +61,7 @@ type derivation struct {
 	how    string
 }
 
-// product is what a recipe made.
+// product is what a recipe made: bytes for kernels, which are unmapped with the last plan that has them.
 type product struct {
 	*tensor.Tensor
 	block *pages.Block
@@ -67,7 +69,7 @@ type product struct {
 
 // precompute takes the last step out of the run, if its inputs are at hand. It launches a
 // kernel on one constant and what is made from that.
-func (p *planner) precompute() {
+func (p *planner) precompute(typ *ir.Type) {
 	l := p.steps[len(p.steps)-1].action.(*launch)
 	// After a refusal the constant may be missing.
 	if p.refusal != nil || slices.ContainsFunc(l.buffers[1:], func(n int) bool { return p.slots[n].home != inConstant }) {
@@ -75,7 +77,7 @@ func (p *planner) precompute() {
 	}
 	p.steps = p.steps[:len(p.steps)-1]
 	made := &p.slots[l.buffers[0]]
-	r := &recipe{launch: l, key: derivation{how: l.meaning}, size: made.size}
+	r := &recipe{launch: l, key: derivation{how: l.meaning}, size: made.size, typ: typ}
 	for _, input := range l.buffers[1:] {
 		from := &p.slots[input]
 		if r.sources = append(r.sources, from.recipe); from.recipe == nil {

@@ -130,7 +130,7 @@ func (p *planner) addKernel(k *fuse.Kernel, outputs ...int) error {
 			packing.permutes = input.Size * input.Len
 		}
 		p.addLaunch(step{action: packing, op: k.Main, writes: []int{packed}, bytes: 2 * int64(size)})
-		p.precompute()
+		p.precompute(nil)
 		if l.buffers = append(l.buffers, packed); c.pack.Replaces {
 			l.buffers[c.pack.Input] = packed
 		}

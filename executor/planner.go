@@ -107,7 +107,7 @@ func (p *planner) add(s fuse.Step) error {
 			}
 		}
 		if fuse.IsDerivedConstant(s.Op.ResultAt(0)) {
-			p.precompute()
+			p.precompute(s.Op.ResultAt(0).Type())
 		}
 		return nil
 	}
