@@ -27,7 +27,7 @@ func randomProgram(seed uint64) (*ir.FuncOp, []*tensor.Tensor, error) {
 	steps := []func(x *ir.Value) *ir.Value{
 		g.arithmetic, g.arithmetic, g.arithmetic, g.choose, g.integers, g.transpose, g.reshape, g.slice, g.reverse,
 		g.broadcast, g.pad, g.concatenate, g.reduce, g.normalize, g.dot, g.dot, g.convolve, g.convolve, g.pool, g.gather,
-		g.gather, g.evaluated, g.sliceAnywhere, g.update, g.loop, g.retyped, g.retyped, g.retyped,
+		g.gather, g.indexSelect, g.sliceAnywhere, g.update, g.loop, g.retyped, g.retyped, g.retyped, g.evaluated, g.branch, g.like,
 	}
 	x := g.leaf(g.shape(g.IntN(5))...)
 	for range 1 + g.IntN(8) {
@@ -377,8 +377,12 @@ func (g *generator) gather(x *ir.Value) *ir.Value {
 	return mhlo.Gather(g.b, x, indices, numbers, sizes)
 }
 
-// evaluated is an op without native code, in the midst of others.
+// evaluated has ops that only their Eval can run, in the midst of others.
 func (g *generator) evaluated(x *ir.Value) *ir.Value {
+	return mhlo.Add(g.b, slow(g.b, x), slow(g.b, g.like(x)))
+}
+
+func (g *generator) indexSelect(x *ir.Value) *ir.Value {
 	if x.Type().Rank() == 0 {
 		return nil
 	}
@@ -429,4 +433,15 @@ func (g *generator) loop(x *ir.Value) *ir.Value {
 			return next
 		})
 	return mhlo.Add(g.b, state[1], mhlo.Subtract(g.b, state[2], state[3]))
+}
+
+// branch has two sides, which change or yield values from outside.
+func (g *generator) branch(x *ir.Value) *ir.Value {
+	other := g.like(x)
+	side := func() []*ir.Value {
+		change := pick(g, g.arithmetic, g.update, g.evaluated, g.like, g.loop)
+		return []*ir.Value{change(pick(g, x, other)), pick(g, x, other)}
+	}
+	results := mhlo.If(g.b, g.leafOf(tensor.Bool, 0), side, side)
+	return mhlo.Subtract(g.b, results[0], results[1])
 }

@@ -51,8 +51,16 @@ func requireAsInterpreted(t *testing.T, fn *ir.FuncOp, tolerance float64, args .
 	want, err := ir.NewEnv(t.Context()).Run(fn.Body, args...)
 	require.NoError(t, err)
 	for _, program := range everyPath(t, fn) {
-		for range 2 { // the second run finds the first one's values in the arena
-			got, err := program.Run(t.Context(), args...)
+		for turn := range 3 { // later runs find the first one's values in the arena
+			var got []*tensor.Tensor
+			if turn < 2 {
+				got, err = program.Run(t.Context(), args...)
+			} else {
+				for _, result := range want {
+					got = append(got, tensor.Zeros(result.DType(), result.Shape()...))
+				}
+				err = program.RunInto(t.Context(), got, args)
+			}
 			for i := 0; err == nil && i < len(want); i++ {
 				err = mismatch(want[i], got[i], tolerance)
 			}
